@@ -1,0 +1,1 @@
+"""Nightly biological ages for assisted-living residents."""

@@ -1,0 +1,1 @@
+"""Metrics and splits for judging a clock."""

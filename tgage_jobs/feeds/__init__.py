@@ -1,0 +1,1 @@
+"""Files into the mirror, and the synthetic operator."""

@@ -1,0 +1,1 @@
+"""The work that the command line and the DAGs both call."""

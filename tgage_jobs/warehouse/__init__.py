@@ -1,0 +1,1 @@
+"""Postgres: the mirror that is read and the results that are written."""
