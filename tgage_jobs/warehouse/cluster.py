@@ -47,7 +47,7 @@ class PrivateCluster:
                 if not (self._is_running() and (self._sockets / ".s.PGSQL.5432").exists()):
                     self.stop()
                     options = f"-k {self._sockets} -p 5432"
-                    self._run("pg_ctl", "start", "-w", "-t", "600", "-l", "log", "-o", options)
+                    self._run("pg_ctl", "start", "-w", "-t", "600", "-o", options)
         except OSError as error:
             raise TGAgeError(f"Cannot keep a database under TGAGE_HOME: {error}") from None
         return f"postgresql://tgage@/postgres?host={quote(str(self._sockets))}&port=5432"
@@ -84,19 +84,25 @@ class PrivateCluster:
     ) -> bool:
         data = data or self._data
         # Postgres refuses root, and the account it runs under may not be able to pass through the
-        # folders above `data`. It can still reach the folder that it is started in.
-        path = "/proc/self/cwd" if self._owner else str(data)
-        done = subprocess.run(
-            [self._programs() / program, "-D", path, *arguments],
-            cwd=data,
-            user=self._owner.pw_uid if self._owner else None,
-            group=self._owner.pw_gid if self._owner else None,
-            extra_groups=[] if self._owner else None,
-            env={"PATH": os.defpath, "LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
+        # folders above `data`. It can still reach the folder through a descriptor that we open.
+        descriptor = os.open(data, os.O_RDONLY)
+        path = f"/proc/self/fd/{descriptor}" if self._owner else str(data)
+        log = ["-l", f"{path}/log"] if "start" in arguments else []
+        try:
+            done = subprocess.run(
+                [self._programs() / program, "-D", path, *arguments, *log],
+                cwd="/",
+                user=self._owner.pw_uid if self._owner else None,
+                group=self._owner.pw_gid if self._owner else None,
+                extra_groups=[] if self._owner else None,
+                pass_fds=[descriptor],
+                env={"PATH": os.defpath, "LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+            )
+        finally:
+            os.close(descriptor)
         if check and done.returncode:
             cause = " ".join(done.stderr.split())
             raise TGAgeError(f"The private database failed: {cause} See {data / 'log'}.")
