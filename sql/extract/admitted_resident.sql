@@ -1,0 +1,3 @@
+-- Everyone who was ever admitted.
+SELECT DISTINCT resident_id
+FROM known_encounter

@@ -1,0 +1,35 @@
+-- For each subject and measure: the newest usable values, and how many rows were of no use.
+WITH ranked AS (
+    SELECT
+        subject_number,
+        measure_number,
+        value,
+        days_ago,
+        is_struck_out,
+        value IS NULL AND NOT is_struck_out AS is_rejected,
+        row_number() OVER (
+            PARTITION BY subject_number, measure_number
+            ORDER BY
+                value IS NULL ASC,
+                observed_at DESC,
+                is_amendment DESC,
+                observation_id COLLATE "C" DESC NULLS LAST,
+                value DESC
+        ) AS recency
+    FROM reading
+)
+
+SELECT
+    subject_number,
+    measure_number,
+    min(value) FILTER (WHERE recency = 1) AS latest,
+    min(value) FILTER (WHERE recency = 2) AS previous,
+    -- Only a reading from the last quarter may help to steady a measure that fluctuates.
+    min(value) FILTER (WHERE recency = 3 AND days_ago < 90) AS third,
+    min(days_ago) FILTER (WHERE value IS NOT NULL) AS days_ago,
+    min(days_ago) FILTER (WHERE is_rejected) AS rejected_days_ago,
+    count(*) AS readings,
+    count(*) FILTER (WHERE is_rejected) AS rejected,
+    count(*) FILTER (WHERE is_struck_out) AS struck_out
+FROM ranked
+GROUP BY subject_number, measure_number

@@ -1,0 +1,62 @@
+"""The rows that a clock is fitted on."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+import pandas as pd
+
+from tgage_jobs.progress import track
+from tgage_jobs.warehouse.features import with_measures
+from tgage_jobs.warehouse.mirror import Mirror, read_mirror
+from tgage_jobs.warehouse.servers import Warehouse
+
+# Each batch is one transaction, short enough for a standby to let it finish.
+_RESIDENTS_A_BATCH = 10_000
+_MOST_ANNIVERSARIES = 60
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`encounters` has each stay from its admission; `rows` has each index date, with measures."""
+
+    encounters: pd.DataFrame
+    rows: pd.DataFrame
+    left_out: dict[str, int]
+
+
+def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
+    step = "extract the cohort"
+    admitted = read_mirror(warehouse, as_of, step, lambda mirror: mirror.query("admitted_resident"))
+    resident_ids = sorted(admitted.resident_id)
+    batches = [
+        read_mirror(
+            warehouse, as_of, step, partial(_batch, resident_ids[at : at + _RESIDENTS_A_BATCH])
+        )
+        for at in track(range(0, len(resident_ids) or 1, _RESIDENTS_A_BATCH), "Reading the cohort")
+    ]
+    left_out = pd.DataFrame([batch.left_out for batch in batches]).sum()
+    return Cohort(
+        pd.concat([batch.encounters for batch in batches], ignore_index=True),
+        pd.concat([batch.rows for batch in batches], ignore_index=True),
+        {reason: int(count) for reason, count in left_out.items()},
+    )
+
+
+def _batch(resident_ids: list[str], mirror: Mirror) -> Cohort:
+    def occasions(landmark_days: int, anniversaries: int) -> tuple[pd.DataFrame, pd.Series]:
+        found = mirror.query(
+            "cohort",
+            using={"occasion": "landmark"},
+            resident_ids=resident_ids,
+            landmark_days=landmark_days,
+            anniversaries=anniversaries,
+            min_age=mirror.settings.min_age,
+            deaths_complete_through=mirror.settings.deaths_complete_through,
+        ).sort_values(["resident_id", "index_date"], ignore_index=True)
+        obstacles = found.pop("obstacle")
+        return found[obstacles.isna()], obstacles
+
+    encounters, _ = occasions(landmark_days=0, anniversaries=0)
+    rows, obstacles = occasions(mirror.settings.landmark_days, _MOST_ANNIVERSARIES)
+    return Cohort(encounters, with_measures(mirror, rows), obstacles.value_counts().to_dict())

@@ -1,0 +1,42 @@
+"""One value for each subject and measure. Training and scoring both come through here."""
+
+import numpy as np
+import pandas as pd
+
+from tgage_jobs.catalogue import MEASURES
+from tgage_jobs.warehouse.mirror import Mirror
+from tgage_jobs.warehouse.readings import Readings
+
+_FLUCTUATING = [name for name, measure in MEASURES.items() if measure.fluctuates]
+_LIFETIME_DAYS = 365 * 120
+# Finer than any instrument, and coarse enough to hide the noise of a unit conversion.
+_DECIMALS = 6
+
+
+def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
+    """A column for each measure, on the subjects' index. `latest` is from `Readings.latest`."""
+    # One reading of pulse or pressure is noisy. The median of three shrugs off an odd one.
+    steadied = latest.measure.isin(_FLUCTUATING) & latest.third.notna()
+    median = np.median(latest[["latest", "previous", "third"]].to_numpy(), axis=1)
+    values = _spread(subjects, latest, latest.latest.mask(steadied, median))
+    days_ago = _spread(subjects, latest, latest.days_ago)
+
+    # Height is taken at admission and seldom again, while weight is taken monthly.
+    needs_bmi = values.weight.notna() & ~(days_ago.bmi <= days_ago.weight)
+    unmeasured = subjects[needs_bmi & values.height.isna()]
+    if len(unmeasured):
+        old = Readings(mirror, unmeasured, _LIFETIME_DAYS, ["height"]).latest()
+        values.loc[old.subject, "height"] = old.latest.to_numpy()
+    bmi = values.weight / (values.height / 100) ** 2
+    values["bmi"] = values.bmi.mask(needs_bmi & bmi.between(*MEASURES["bmi"].possible), bmi)
+    return values.round(_DECIMALS)
+
+
+def with_measures(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
+    return subjects.join(measure_table(mirror, subjects, Readings(mirror, subjects).latest()))
+
+
+def _spread(subjects: pd.DataFrame, latest: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
+    table = np.full((len(subjects), len(MEASURES)), np.nan)
+    table[subjects.index.get_indexer(latest.subject), latest.measure.cat.codes] = values
+    return pd.DataFrame(table, index=subjects.index, columns=list(MEASURES))

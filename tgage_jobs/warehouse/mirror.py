@@ -1,0 +1,105 @@
+"""Runs the queries of sql/extract against one snapshot of the mirror, with plain SELECTs alone."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import cache
+from typing import Any, TypeVar
+
+import pandas as pd
+from psycopg import sql
+
+from tgage_jobs.catalogue import Catalogue
+from tgage_jobs.relations import RELATIONS, Relation
+from tgage_jobs.resources import SQL_DIR, read_sql
+from tgage_jobs.settings import Settings
+from tgage_jobs.warehouse.connections import Connection, retrying_conflicts
+from tgage_jobs.warehouse.frames import read_frame
+from tgage_jobs.warehouse.servers import Warehouse
+
+Result = TypeVar("Result")
+
+_QUERIES = {path.stem for path in (SQL_DIR / "extract").glob("*.sql")}
+
+
+class Mirror:
+    """The mirror as it was known on `as_of`."""
+
+    def __init__(self, connection: Connection, settings: Settings, as_of: date) -> None:
+        self.settings = settings
+        self.as_of = as_of
+        self.catalogue = Catalogue(settings.site_catalogue)
+        self._connection = connection
+        connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        connection.execute(
+            "SELECT set_config('TimeZone', %s, true), set_config('jit', 'off', true),"
+            " set_config('work_mem', '128MB', true)",
+            [settings.timezone.key],
+        )
+        found = connection.execute(
+            read_sql("extract/mirror_column"), {"schema": settings.mirror_schema}
+        )
+        self.column_types: dict[tuple[str, str], str] = {
+            (relation, column): data_type for relation, column, data_type in found
+        }
+
+    def query(
+        self, name: str, using: Mapping[str, str] | None = None, **parameters: Any
+    ) -> pd.DataFrame:
+        """Run `sql/extract/<name>.sql`.
+
+        A query may select from the mirror's relations and from the other queries, by name; they
+        are put before it as common table expressions. `using` maps further names to queries.
+        """
+        expressions: dict[str, str] = {}
+        self._define(name, using or {}, expressions)
+        text = f"WITH {', '.join(expressions.values())} SELECT * FROM {name}"
+        return read_frame(self._connection, text, {"as_of": self.as_of} | parameters)
+
+    def _define(self, name: str, using: Mapping[str, str], expressions: dict[str, str]) -> None:
+        if name in RELATIONS:
+            body = self._select(RELATIONS[name])
+        else:
+            body, sources = _read_query(using.get(name, name))
+            for source in sources:
+                if source in {*RELATIONS, *_QUERIES, *using} and source not in expressions:
+                    self._define(source, using, expressions)
+        # Otherwise Postgres would copy out a whole table that two queries select from.
+        inlined = "NOT MATERIALIZED" if name in RELATIONS else ""
+        expressions[name] = f"{name} AS {inlined} (\n{body}\n)"
+
+    def _select(self, relation: Relation) -> str:
+        """The relation with every column, in the expected type, whatever the site left out."""
+        is_present = any(name == relation.name for name, _ in self.column_types)
+        is_omitted = relation.may_be_absent and not is_present
+        columns = []
+        for column, expected in relation.columns.items():
+            found = self.column_types.get((relation.name, column))
+            if is_omitted or (found is None and column in relation.optional):
+                columns.append(f"NULL::{expected} AS {column}")
+            elif expected == "timestamptz":
+                # Any kind of timestamp compares rightly with a date; a cast would hide the index.
+                columns.append(column)
+            else:
+                columns.append(f"{column}::{expected} AS {column}")
+        table = sql.Identifier(self.settings.mirror_schema, relation.name).as_string()
+        source = "WHERE FALSE" if is_omitted else f"FROM {table.replace('%', '%%')}"
+        return f"SELECT {', '.join(columns)} {source}"
+
+
+def read_mirror(
+    warehouse: Warehouse, as_of: date, step: str, read: Callable[[Mirror], Result]
+) -> Result:
+    """Call `read` on one snapshot, and on a fresh one if a standby cancels it."""
+
+    def attempt() -> Result:
+        with warehouse.mirror(step) as connection:
+            return read(Mirror(connection, warehouse.settings, as_of))
+
+    return retrying_conflicts(attempt)
+
+
+@cache
+def _read_query(name: str) -> tuple[str, list[str]]:
+    text = read_sql(f"extract/{name}")
+    return text, re.findall(r"\b(?:FROM|JOIN)\s+(\w+)", text)
