@@ -1,0 +1,55 @@
+"""Where a load does its work before Postgres: a DuckDB database that spills to a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+
+from tgage_jobs.errors import TGAgeError
+
+
+@dataclass(frozen=True)
+class Workspace:
+    database: duckdb.DuckDBPyConnection
+    folder: Path
+
+    def row(self, query: str) -> tuple[Any, ...]:
+        """The first row of a query, or () if it has none."""
+        return self.database.execute(query).fetchone() or ()
+
+
+@contextmanager
+def open_workspace() -> Iterator[Workspace]:
+    """The folder holds residents' records, so it is owner-only and is removed afterwards."""
+    with (
+        TemporaryDirectory(prefix="tgage-load-") as folder,
+        duckdb.connect(
+            config={
+                # DuckDB would download extensions, which hospital networks forbid.
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "memory_limit": "1GB",
+                "temp_directory": folder,
+            },
+        ) as database,
+    ):
+        database.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        try:
+            yield Workspace(database, Path(folder))
+        except duckdb.OutOfMemoryException:
+            raise TGAgeError(
+                f"Ran out of working space in {Path(folder).parent}. "
+                "Set TMPDIR to a larger disk, or load the files in parts."
+            ) from None
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
