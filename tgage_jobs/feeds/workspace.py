@@ -19,7 +19,7 @@ class Workspace:
 
     def row(self, query: str) -> tuple[Any, ...]:
         """The first row of a query, or () if it has none."""
-        return self.database.execute(query).fetchone() or ()
+        return next(iter(self.database.execute(query).fetchall()), ())
 
 
 @contextmanager
