@@ -58,6 +58,8 @@ def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
 def parse_moment(text: str, order: DateOrder | None, *, is_birth: bool = False) -> datetime:
     """Midnight where the text has no time, and naive where it has no zone."""
     parts = _parts(text)
+    if not parts and re.fullmatch(r"\d{4,5}([.,]\d+)?", text):
+        raise DateSpellingError("is a year or a day number. Format the column as full dates")
     if not parts:
         raise DateSpellingError("is not a date. Write it as 2024-03-31, or 2024-03-31 14:30")
     year = _year(parts["year"], is_birth)

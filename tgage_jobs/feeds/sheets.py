@@ -18,6 +18,9 @@ HEADER_WITHIN_ROWS = 50
 MOST_BYTES_IN_A_ROW = 100_000
 MOST_COLUMNS = 1_000
 SPACES = " \t\n\r\u00a0\u200b\ufeff"
+# When it pads rows, DuckDB lets an unclosed quote swallow the rest of a file, and so this line.
+_LAST_LINE = "\x02end"
+_MEND = "Mend it, or export the file again if it was cut short."
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Sheet:
     table: str
     columns: tuple[str, ...]
     ignored: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Header:
+    row: int
+    separator: str
+    names: list[str]
 
 
 @dataclass(frozen=True)
@@ -87,9 +97,8 @@ def _check_columns(path: Path, names: list[str | None], required: Collection[str
 
 
 def _trimmed(text: str) -> str:
-    # Postgres cannot store NUL, and dropping it could join two numbers into one.
-    trimmed = f"trim(replace({text}, chr(0), '\ufffd'), '{SPACES}')"
-    return f"nullif({trimmed}, '')"
+    # Postgres cannot store NUL. Dropping one inside a cell could join two numbers into one.
+    return f"nullif(trim(replace({text}, chr(0), ' '), '{SPACES}'), '')"
 
 
 def _parquet_cells(workspace: Workspace, path: Path) -> _Cells:
@@ -116,71 +125,84 @@ def _csv_cells(workspace: Workspace, path: Path, known: Collection[str]) -> _Cel
     with path.open(encoding="utf-8-sig") as file, body.open("w", encoding="utf-8") as copy:
         lines = iter(lambda: file.readline(MOST_BYTES_IN_A_ROW), "")
         top = list(islice(lines, HEADER_WITHIN_ROWS))
-        header_row, separator, headers = _find_header(path, top, known)
+        header = _find_header(path, top, known)
         # The copy has one kind of line end, and no empty line, which DuckDB would not count.
-        for part in (top[header_row:], lines):
+        for part in (top[header.row :], lines):
             copy.writelines(" \n" if line == "\n" else line for line in part)
+        copy.write(f"\n{_LAST_LINE}\n")
+    # One more than the header has, to catch a row that spills over.
+    cells = [f"cell_{number}" for number in range(len(header.names) + 1)]
+    _split_rows(workspace, path, body, header, cells)
+    body.unlink()
 
-    cells = [f"cell_{number}" for number in range(len(headers))]
+    width = max(number for number, name in enumerate(header.names, start=1) if name.strip())
+    named = dict(zip(cells[:width], header.names, strict=False))
+    repeats_header = " AND ".join(
+        f"trim({cell}) = {literal(name.strip())}" for cell, name in named.items()
+    )
+    workspace.database.execute(f"DELETE FROM cells WHERE {_blank(cells)} OR ({repeats_header})")
+    is_short = f"{cells[width - 1]} IS NULL"
+    if ragged := workspace.row(f"""
+        SELECT file_row, {is_short} FROM cells WHERE {is_short} OR NOT {_blank(cells[width:])}
+        ORDER BY file_row LIMIT 1
+    """):
+        fault = (
+            f"fewer cells than the header. {_MEND}"
+            if ragged[1]
+            else f"more cells than the header. Quote any cell that holds {header.separator!r}."
+        )
+        raise TGAgeError(f"In {path.name}, row {ragged[0]} has {fault}")
+    return _Cells("cells", list(named.values()), [_trimmed(cell) for cell in named])
+
+
+def _split_rows(
+    workspace: Workspace, path: Path, body: Path, header: _Header, cells: list[str]
+) -> None:
+    """Make the table `cells`. Only padding is NULL, which tells a short row from empty cells."""
     try:
-        # Only padding is NULL, so that a short row can be told from one with empty cells.
         workspace.database.execute(f"""
             CREATE OR REPLACE TABLE cells AS
-            SELECT row_number() OVER () + {header_row} AS file_row, *
+            SELECT row_number() OVER () + {header.row} AS file_row, *
             FROM read_csv(
                 {literal(body)}, auto_detect = false, header = false, hive_partitioning = false,
-                columns = {dict.fromkeys([*cells, "beyond"], "VARCHAR")},
-                delim = {literal(separator)}, quote = '"', escape = '"', nullstr = chr(1),
-                null_padding = true, parallel = false, max_line_size = {MOST_BYTES_IN_A_ROW}
+                columns = {dict.fromkeys(cells, "VARCHAR")}, delim = {literal(header.separator)},
+                quote = '"', escape = '"', nullstr = chr(1), null_padding = true,
+                parallel = false, max_line_size = {MOST_BYTES_IN_A_ROW}
             )
         """)
     except duckdb.InvalidInputException as error:
         # DuckDB's own message quotes the row.
         line = re.search(r"Error on Line: (\d+)", str(error))
-        where = f"row {int(line[1]) + header_row}" if line else "a row"
+        where = f"row {int(line[1]) + header.row}" if line else "a row"
         raise TGAgeError(
-            f"In {path.name}, {where} has an unclosed quote, more cells than the header or over "
-            f"{MOST_BYTES_IN_A_ROW:,} bytes. Mend it, or export the file again if it was cut short."
+            f"In {path.name}, {where} has a stray quote, more cells than the header or over "
+            f"{MOST_BYTES_IN_A_ROW:,} bytes. {_MEND}"
         ) from None
-    finally:
-        body.unlink()
-
-    is_blank = f"{_trimmed('concat(' + ', '.join(cells) + ', beyond)')} IS NULL"
-    repeats_header = " AND ".join(
-        f"trim({cell}) = {literal(header.strip())}"
-        for cell, header in zip(cells, headers, strict=True)
-    )
-    workspace.database.execute(f"DELETE FROM cells WHERE {is_blank} OR ({repeats_header})")
-    first, is_short = workspace.row(f"""
-        SELECT min(file_row), arg_min({cells[-1]} IS NULL, file_row) FROM cells
-        WHERE {cells[-1]} IS NULL OR trim(beyond) <> ''
-    """)
-    if first:
-        fault = (
-            "fewer cells than the header. Mend it, or export the file again if it was cut short"
-            if is_short
-            else f"more cells than the header. Put quotes around a cell that holds {separator!r}"
-        )
-        raise TGAgeError(f"In {path.name}, row {first} has {fault}.")
-    return _Cells("cells", headers, [_trimmed(cell) for cell in cells])
+    if workspace.row(f"DELETE FROM cells WHERE {cells[0]} = {literal(_LAST_LINE)}") == (0,):
+        (last,) = workspace.row(f"SELECT coalesce(max(file_row), {header.row + 1}) FROM cells")
+        raise TGAgeError(f"In {path.name}, row {last} or the next has an unclosed quote. {_MEND}")
 
 
-def _find_header(path: Path, top: list[str], known: Collection[str]) -> tuple[int, str, list[str]]:
+def _blank(cells: list[str]) -> str:
+    return f"(trim(concat({', '.join(cells)}), '{SPACES}') = '')"
+
+
+def _find_header(path: Path, top: list[str], known: Collection[str]) -> _Header:
     """The first row, with its separator, that names the most known columns."""
     candidates = [
-        (row, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        _Header(
+            row, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        )
         for row, line in enumerate(top, start=1)
         for separator in SEPARATORS
     ]
-    named = [len({*map(_header_key, headers)} & {*known}) for *_, headers in candidates]
+    named = [len({*map(_header_key, header.names)} & {*known}) for header in candidates]
     if not any(named):
         raise TGAgeError(
             f"{path.name} has no header in its first {HEADER_WITHIN_ROWS} rows. "
             "Add a row that names the columns, separated by commas, semicolons, tabs or bars."
         )
-    row, separator, headers = candidates[named.index(max(named))]
-    while not headers[-1].strip():
-        headers.pop()
-    if len(headers) > MOST_COLUMNS:
+    header = candidates[named.index(max(named))]
+    if len(header.names) > MOST_COLUMNS:
         raise TGAgeError(f"{path.name} has over {MOST_COLUMNS:,} columns. Remove the unused ones.")
-    return row, separator, headers
+    return header

@@ -13,7 +13,7 @@ from tgage_jobs.feeds.synthetic.hazards import HealthLaw
 from tgage_jobs.feeds.synthetic.parameters import Operator
 from tgage_jobs.feeds.synthetic.physiology import TRAITS, Bodies
 
-# Of the residents who have labs, the share who get each panel.
+# Of the stays that have labs, the share that get each panel.
 LAB_PANELS = {
     "hematology": 0.9,
     "chemistry": 0.9,

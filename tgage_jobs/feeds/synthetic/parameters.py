@@ -33,7 +33,7 @@ class Operator:
     mean_stay_years: float = 1.6  # Unless death or `as_of` comes first.
     declining: float = 0.08  # The share of the living who are in a planted decline.
     vitals_every_days: int = 30
-    with_labs: float = 0.6  # The share of residents whose labs reach the record.
+    with_labs: float = 0.6  # The share of stays whose labs reach the record.
     dirty: float = 0.01  # The share of observations that are spoiled.
 
     def __post_init__(self) -> None:
