@@ -17,6 +17,11 @@ def count_deaths(rows: pd.DataFrame) -> int:
     return int(rows.loc[rows["died"].to_numpy(bool), "resident_id"].nunique())
 
 
+def counts(rows: pd.DataFrame) -> dict[str, int]:
+    residents = rows["resident_id"].nunique()
+    return {"rows": len(rows), "residents": residents, "deaths": count_deaths(rows)}
+
+
 def years_to_calendar_end(rows: pd.DataFrame) -> np.ndarray:
     """From each index date to the last day on which anyone was followed."""
     start = (rows["index_date"] - rows["index_date"].min()).dt.days.to_numpy(float)

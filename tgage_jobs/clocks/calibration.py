@@ -1,0 +1,71 @@
+"""Observed and expected deaths in the last three calendar years, since mortality drifts."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaincinv
+
+from tgage_jobs.clocks.censoring import HORIZON, years_to_calendar_end
+from tgage_jobs.clocks.holdout import sample_residents
+from tgage_jobs.clocks.interface import HORIZONS, Backbone
+
+WINDOW_YEARS = 3
+PRIOR_DEATHS = 10  # Pulls a multiplier that rests on a handful of deaths towards 1.
+
+
+def cumulative_hazards(risks: np.ndarray) -> np.ndarray:
+    return -np.log1p(-risks)
+
+
+def recent_spans(rows: pd.DataFrame) -> pd.DataFrame:
+    """The part of each row's first three years that lies in the window, and if death ended it.
+
+    `start` and `stop` are years from the index date. They are equal where no part does.
+    """
+    stop = rows["time"].clip(upper=HORIZON)
+    start = np.minimum(np.maximum(years_to_calendar_end(rows) - WINDOW_YEARS, 0), stop)
+    died = rows["died"] & (rows["time"] <= HORIZON) & (stop > start)
+    return rows[["resident_id"]].assign(start=start, stop=stop, died=died)
+
+
+def expected_deaths(spans: pd.DataFrame, risks: np.ndarray) -> float:
+    """The hazard that the spans accrue, taken as constant within each year."""
+    edges = np.array([0, *HORIZONS])
+    hazards = np.diff(cumulative_hazards(risks), prepend=0) / np.diff(edges)
+    start, stop = (spans[[end]].to_numpy().clip(edges[:-1], edges[1:]) for end in ("start", "stop"))
+    return float((hazards * (stop - start)).sum())
+
+
+def observed_over_expected(spans: pd.DataFrame, risks: np.ndarray) -> dict[str, float] | None:
+    """The ratio with its exact Poisson 95% interval, widened where a death ends several rows."""
+    expected = expected_deaths(spans, risks)
+    if expected == 0:
+        return None
+    per_resident = spans.groupby("resident_id")["died"].sum().to_numpy(float)
+    observed = per_resident.sum()
+    rows_per_death = (per_resident**2).sum() / observed if observed else 1.0
+    deaths, unit = observed / rows_per_death, rows_per_death / expected
+    return {
+        "observed": int(observed),
+        "expected": expected,
+        "estimate": float(observed / expected),
+        "low": float(gammaincinv(deaths, 0.025) * unit) if observed else 0.0,
+        "high": float(gammaincinv(deaths + 1, 0.975) * unit),
+    }
+
+
+def fit_multiplier(backbone: Backbone, cohort: pd.DataFrame, cap: int, seed: int) -> float:
+    """The factor on the cumulative hazard that makes the window expect the deaths it had.
+
+    Deaths and the cheap reference model cover every row. The full model predicts only a sample of
+    `cap` rows, to give the ratio between what the two expect.
+    """
+    cohort = cohort.reset_index(drop=True)
+    spans = recent_spans(cohort).query("stop > start")
+    sample = sample_residents(spans, cap, seed)
+    sampled = cohort.loc[sample.index]
+    expected = (
+        expected_deaths(spans, backbone.reference_risks(cohort.loc[spans.index]))
+        * expected_deaths(sample, backbone.risks(sampled))
+        / expected_deaths(sample, backbone.reference_risks(sampled))
+    )
+    return float((spans["died"].sum() + PRIOR_DEATHS) / (expected + PRIOR_DEATHS))

@@ -1,0 +1,143 @@
+"""A refit's candidate: fitted without the held-out residents, and measured on them."""
+
+import logging
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tgage_jobs.clocks.calibration import observed_over_expected, recent_spans
+from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts
+from tgage_jobs.clocks.holdout import held_out, sample_residents
+from tgage_jobs.clocks.interface import Clock, Runtime
+from tgage_jobs.clocks.registry import IN_CONTEXT, Candidate, clock_module, fit_clock
+from tgage_jobs.clocks.risk_clock import RISK_COLUMNS
+from tgage_jobs.errors import TooFewDeathsError, WeightsUnavailableError
+from tgage_jobs.evaluation.bootstrap import paired_bootstrap
+from tgage_jobs.evaluation.metrics import concordance_within_sex
+from tgage_jobs.progress import step
+
+log = logging.getLogger(__name__)
+
+JUDGED_ROWS = 20_000
+JUDGED_ROWS_IN_CONTEXT = 1_500
+JUDGED_DEATHS = 300  # Where deaths are rare, the sample grows until it should hold this many.
+
+
+def fit_candidate(
+    clock_name: str,
+    cohort: pd.DataFrame,
+    mrdt: dict[str, float],
+    *,
+    backbone: str | None,
+    active: Clock | None,
+    seed: int,
+    runtime: Runtime,
+) -> Candidate:
+    """Fit on four fifths of the residents, and gather on the rest what the gate needs.
+
+    `backbone` forces one. Otherwise the active model's, or at first the clock's preferred one,
+    stays unless another clearly leads it. Each note is also logged, once, as soon as it is known.
+    """
+    held = held_out(cohort["resident_id"])
+    _refuse_few_deaths(clock_name, cohort[held], "held-out residents")
+    names = [backbone] if backbone else list(clock_module(clock_name).BACKBONES) or [None]
+    required = backbone or (active.backbone_name if active else None)
+
+    notes: list[str] = []
+    training, fitted = cohort[~held], list[Candidate]()
+    for name in names:
+        try:
+            fitted.append(
+                fit_clock(clock_name, training, mrdt, backbone=name, seed=seed, runtime=runtime)
+            )
+        except WeightsUnavailableError as error:
+            if name == required:
+                raise
+            _note(notes, f"The {name} backbone was not used. {error}")
+    fitted.sort(key=lambda candidate: candidate.clock.backbone_name != required)
+
+    clocks = [candidate.clock for candidate in fitted] + ([active] if active else [])
+    rows = _rows_to_judge(cohort[held], clocks, seed)
+    with step("Scoring held-out residents"):
+        scores = [clock.score(rows) for clock in clocks]
+    scorable = scores[0]["reason"].isna()
+    rows, scores = rows[scorable], [score[scorable] for score in scores]
+    _refuse_few_deaths(clock_name, rows, "held-out residents who can be scored")
+
+    best = 0
+    for rival in range(1, len(fitted)):
+        ages = {"rival": scores[rival]["biological_age"], "best": scores[best]["biological_age"]}
+        lead = paired_bootstrap(concordance_within_sex, rows, ages, seed).lead("rival", "best")
+        winner = rival if lead.low > 0 else best
+        _note(
+            notes,
+            f"The backbone is {clocks[winner].backbone_name}: {clocks[rival].backbone_name} "
+            f"differs from {clocks[best].backbone_name} in held-out C-index by {lead}.",
+        )
+        best = winner
+    for note in fitted[best].notes:
+        _note(notes, note)
+
+    evidence = {
+        "cohort": counts(cohort),
+        **fitted[best].evidence,
+        **_on_its_own(rows, scores[best], seed),
+        "active": _against_active(rows, scores[best], scores[-1]) if active else None,
+    }
+    return Candidate(clocks[best], evidence, notes)
+
+
+def _rows_to_judge(held: pd.DataFrame, clocks: list[Clock], seed: int) -> pd.DataFrame:
+    slow = any(clock.backbone_name in IN_CONTEXT for clock in clocks)
+    size = JUDGED_ROWS_IN_CONTEXT if slow else JUDGED_ROWS
+    # Rows that no clock can score cost nothing, and must not use up the sample.
+    held = held[held[list(clocks[0].inputs)].notna().any(axis=1)]
+    size = max(size, JUDGED_DEATHS * len(held) // max(count_deaths(held), 1))
+    return sample_residents(held, size, seed).reset_index(drop=True)
+
+
+def _on_its_own(rows: pd.DataFrame, scores: pd.DataFrame, seed: int) -> dict[str, Any]:
+    ages = {"candidate": scores["biological_age"], "age": rows["age"]}
+    c_index = paired_bootstrap(concordance_within_sex, rows, ages, seed)
+    risks = scores[RISK_COLUMNS].to_numpy(float)
+    return {
+        "held_out": counts(rows),
+        "c_index": c_index.of("candidate")._asdict(),
+        "c_index_of_age": c_index.of("age")._asdict(),
+        "lead_over_age": c_index.lead("candidate", "age")._asdict(),
+        "observed_over_expected": (
+            None if np.isnan(risks).all() else observed_over_expected(recent_spans(rows), risks)
+        ),
+    }
+
+
+def _against_active(
+    rows: pd.DataFrame, scores: pd.DataFrame, active: pd.DataFrame
+) -> dict[str, float] | None:
+    """On the rows that both can score, if those hold enough deaths to tell."""
+    both = active["reason"].isna()
+    if count_deaths(rows[both]) < MIN_DEATHS:
+        return None
+    new, old = (score.loc[both, "biological_age"].to_numpy() for score in (scores, active))
+    return {
+        "c_index": concordance_within_sex(rows[both], old),
+        "c_index_of_candidate": concordance_within_sex(rows[both], new),
+        "mean_shift_years": float(np.mean(new - old)),
+        "median_move_years": float(np.median(np.abs(new - old))),
+        "p95_move_years": float(np.quantile(np.abs(new - old), 0.95)),
+    }
+
+
+def _refuse_few_deaths(clock_name: str, rows: pd.DataFrame, who: str) -> None:
+    if (deaths := count_deaths(rows)) < MIN_DEATHS:
+        raise TooFewDeathsError(
+            f"Cannot judge a {clock_name} model: {deaths:,} deaths among the "
+            f"{rows['resident_id'].nunique():,} {who} (a fifth of all are held out), "
+            f"and {MIN_DEATHS} are needed. {MORE_DEATHS}"
+        )
+
+
+def _note(notes: list[str], sentence: str) -> None:
+    log.warning("%s", sentence)
+    notes.append(sentence)

@@ -1,0 +1,5 @@
+"""A backbone that needs no download and no GPU: small piecewise-exponential networks."""
+
+from tgage_jobs.clocks.hazard_net.backbone import fit, load
+
+__all__ = ["fit", "load"]

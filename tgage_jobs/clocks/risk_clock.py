@@ -1,0 +1,107 @@
+"""Clocks that turn a backbone's two risks into years: log2(R) × MRDT."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tgage_jobs.catalogue import MEASURES
+from tgage_jobs.clocks.calibration import cumulative_hazards
+from tgage_jobs.clocks.interface import HORIZONS, Backbone, Runtime, Stored
+from tgage_jobs.clocks.registry import backbone_module
+
+MIN_MEASURES = 3
+RISK_COLUMNS = [f"risk_{years}y" for years in HORIZONS]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What sets one such clock apart. `relative_risk` takes the two three-year risks."""
+
+    name: str
+    measures: tuple[str, ...]
+    relative_risk: Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class RiskClock:
+    """`inputs` are the recipe's measures that training saw. With no `multiplier`, no risks."""
+
+    recipe: Recipe
+    backbone: Backbone
+    inputs: tuple[str, ...]
+    mrdt: dict[str, float]
+    multiplier: float | None
+
+    @property
+    def name(self) -> str:
+        return self.recipe.name
+
+    @property
+    def backbone_name(self) -> str:
+        return self.backbone.name
+
+    def score(self, rows: pd.DataFrame) -> pd.DataFrame:
+        reason = reasons(rows, self.inputs)
+        scorable = pd.isna(reason)
+        acceleration = np.full(len(rows), np.nan)
+        risks = np.full((len(rows), len(HORIZONS)), np.nan)
+        if scorable.any():
+            scored = rows[scorable]
+            full, reference = self.backbone.risks(scored), self.backbone.reference_risks(scored)
+            doublings = np.log2(self.recipe.relative_risk(full[:, -1], reference[:, -1]))
+            acceleration[scorable] = doublings * scored["sex"].map(self.mrdt).to_numpy(float)
+            if self.multiplier is not None:
+                risks[scorable] = -np.expm1(-self.multiplier * cumulative_hazards(full))
+
+        measured = rows[list(self.inputs)].notna()
+        n_measured = measured.sum(axis=1).to_numpy(int)
+        beyond_vitals = [name for name in self.inputs if MEASURES[name].panel != "vitals"]
+        basis = np.select(
+            [n_measured == len(self.recipe.measures), measured[beyond_vitals].any(axis=1)],
+            ["full", "partial"],
+            "vitals_only",
+        ).astype(object)
+        basis[~scorable] = None
+        return pd.DataFrame(
+            {
+                "biological_age": rows["age"].to_numpy(float) + acceleration,
+                "age_acceleration": acceleration,
+                **dict(zip(RISK_COLUMNS, risks.T, strict=True)),
+                "n_measured": n_measured,
+                "basis": basis,
+                "reason": reason,
+            },
+            index=rows.index,
+        )
+
+    def stored(self) -> Stored:
+        backbone = self.backbone.stored()
+        spec = {
+            "inputs": list(self.inputs),
+            "mrdt": self.mrdt,
+            "multiplier": self.multiplier,
+            "backbone": self.backbone.name,
+            "backbone_spec": backbone.spec,
+        }
+        return Stored(spec, backbone.arrays)
+
+
+def load(recipe: Recipe, stored: Stored, runtime: Runtime) -> RiskClock:
+    spec = stored.spec
+    backbone = backbone_module(spec["backbone"]).load(
+        Stored(spec["backbone_spec"], stored.arrays), runtime
+    )
+    return RiskClock(recipe, backbone, tuple(spec["inputs"]), spec["mrdt"], spec["multiplier"])
+
+
+def reasons(rows: pd.DataFrame, measures: tuple[str, ...]) -> np.ndarray:
+    """Why each row cannot be scored, or None."""
+    reason = np.full(len(rows), None, object)
+    reason[rows[list(measures)].count(axis=1) < MIN_MEASURES] = (
+        f"fewer than {MIN_MEASURES} measures"
+    )
+    reason[~rows["sex"].isin(["F", "M"])] = "sex is not recorded as female or male"
+    reason[rows["age"].isna()] = "no birth date"
+    return reason

@@ -1,0 +1,76 @@
+"""Fits a risk clock: which rows and measures teach it, and whether its risks can be shown."""
+
+import numpy as np
+import pandas as pd
+
+from tgage_jobs.clocks.calibration import fit_multiplier
+from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts, lost_share
+from tgage_jobs.clocks.interface import Runtime
+from tgage_jobs.clocks.panels import hidden_panels
+from tgage_jobs.clocks.registry import IN_CONTEXT, Candidate, backbone_module
+from tgage_jobs.clocks.risk_clock import MIN_MEASURES, Recipe, RiskClock, reasons
+from tgage_jobs.errors import TooFewDeathsError
+
+MIN_RESIDENTS_MEASURED = 50
+MAX_LOST_SHARE = 0.2
+RECALIBRATION_ROWS = 100_000
+RECALIBRATION_ROWS_IN_CONTEXT = 1_000
+
+
+def fit(
+    recipe: Recipe,
+    cohort: pd.DataFrame,
+    mrdt: dict[str, float],
+    backbone_name: str,
+    seed: int,
+    runtime: Runtime,
+) -> Candidate:
+    resident = pd.factorize(cohort["resident_id"])[0]
+    measures = tuple(
+        name
+        for name in recipe.measures
+        if len(pd.unique(resident[cohort[name].notna()])) >= MIN_RESIDENTS_MEASURED
+    )
+    rows = cohort[pd.isna(reasons(cohort, measures))]
+    deaths = count_deaths(rows)
+    if deaths < MIN_DEATHS:
+        raise TooFewDeathsError(
+            f"Cannot fit {recipe.name}: {deaths:,} deaths among the "
+            f"{rows['resident_id'].nunique():,} training residents with {MIN_MEASURES} or more "
+            f"measures, and {MIN_DEATHS} are needed. {MORE_DEATHS}"
+        )
+
+    in_context = backbone_name in IN_CONTEXT
+    backbone = backbone_module(backbone_name).fit(
+        _without_some_panels(rows, measures, seed) if in_context else rows, measures, seed, runtime
+    )
+
+    notes = []
+    if unseen := [name for name in recipe.measures if name not in measures]:
+        notes.append(
+            f"These measures do not count towards a score, as fewer than {MIN_RESIDENTS_MEASURED} "
+            f"training residents had them: {', '.join(unseen)}."
+        )
+    lost = lost_share(rows)
+    if lost > MAX_LOST_SHARE:
+        multiplier = None
+        notes.append(
+            f"Risks are left empty: {lost:.0%} of training rows end with a resident who left and "
+            "whose death would not be known, so any risk would be too low. To get risks, fill "
+            "resident.followed_until or set TGAGE_DEATHS_COMPLETE_THROUGH."
+        )
+    else:
+        cap = RECALIBRATION_ROWS_IN_CONTEXT if in_context else RECALIBRATION_ROWS
+        multiplier = fit_multiplier(backbone, rows, cap, seed)
+    evidence = {
+        "training": counts(rows),
+        "lost_share": lost,
+        "recalibration_multiplier": multiplier,
+    }
+    return Candidate(RiskClock(recipe, backbone, measures, mrdt, multiplier), evidence, notes)
+
+
+def _without_some_panels(rows: pd.DataFrame, measures: tuple[str, ...], seed: int) -> pd.DataFrame:
+    """A backbone that trains hides panels afresh at each step. A context gets one draw."""
+    hidden = hidden_panels(measures, len(rows), np.random.default_rng([seed, 1]))
+    return rows.assign(**{name: rows[name].mask(hidden[:, i]) for i, name in enumerate(measures)})
