@@ -10,17 +10,17 @@ from tgage_jobs.clocks.calibration import observed_over_expected, recent_spans
 from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts
 from tgage_jobs.clocks.holdout import held_out, sample_residents
 from tgage_jobs.clocks.interface import Clock, Runtime
-from tgage_jobs.clocks.registry import IN_CONTEXT, Candidate, clock_module, fit_clock
+from tgage_jobs.clocks.registry import SLOW_BACKBONES, Candidate, clock_module, fit_clock
 from tgage_jobs.clocks.risk_clock import RISK_COLUMNS
 from tgage_jobs.errors import TooFewDeathsError, WeightsUnavailableError
 from tgage_jobs.evaluation.bootstrap import paired_bootstrap
 from tgage_jobs.evaluation.metrics import concordance_within_sex
-from tgage_jobs.progress import step
+from tgage_jobs.progress import track
 
 log = logging.getLogger(__name__)
 
 JUDGED_ROWS = 20_000
-JUDGED_ROWS_IN_CONTEXT = 1_500
+JUDGED_ROWS_IF_SLOW = 1_500
 JUDGED_DEATHS = 300  # Where deaths are rare, the sample grows until it should hold this many.
 
 
@@ -41,41 +41,31 @@ def fit_candidate(
     """
     held = held_out(cohort["resident_id"])
     _refuse_few_deaths(clock_name, cohort[held], "held-out residents")
-    names = [backbone] if backbone else list(clock_module(clock_name).BACKBONES) or [None]
     required = backbone or (active.backbone_name if active else None)
-
     notes: list[str] = []
-    training, fitted = cohort[~held], list[Candidate]()
+
+    fitted: list[Candidate] = []
+    training = cohort[~held]
+    names = (backbone,) if backbone else clock_module(clock_name).BACKBONES or (None,)
     for name in names:
         try:
             fitted.append(
                 fit_clock(clock_name, training, mrdt, backbone=name, seed=seed, runtime=runtime)
             )
-        except WeightsUnavailableError as error:
-            if name == required:
+        except (WeightsUnavailableError, TooFewDeathsError) as error:
+            if name == required or (name == names[-1] and not fitted):
                 raise
             _note(notes, f"The {name} backbone was not used. {error}")
     fitted.sort(key=lambda candidate: candidate.clock.backbone_name != required)
+    clocks = [candidate.clock for candidate in fitted]
 
-    clocks = [candidate.clock for candidate in fitted] + ([active] if active else [])
-    rows = _rows_to_judge(cohort[held], clocks, seed)
-    with step("Scoring held-out residents"):
-        scores = [clock.score(rows) for clock in clocks]
+    rows = _rows_to_judge(cohort[held], [*clocks, active] if active else clocks, seed)
+    scores = [clock.score(rows) for clock in track(clocks, "Scoring held-out residents")]
     scorable = scores[0]["reason"].isna()
     rows, scores = rows[scorable], [score[scorable] for score in scores]
     _refuse_few_deaths(clock_name, rows, "held-out residents who can be scored")
 
-    best = 0
-    for rival in range(1, len(fitted)):
-        ages = {"rival": scores[rival]["biological_age"], "best": scores[best]["biological_age"]}
-        lead = paired_bootstrap(concordance_within_sex, rows, ages, seed).lead("rival", "best")
-        winner = rival if lead.low > 0 else best
-        _note(
-            notes,
-            f"The backbone is {clocks[winner].backbone_name}: {clocks[rival].backbone_name} "
-            f"differs from {clocks[best].backbone_name} in held-out C-index by {lead}.",
-        )
-        best = winner
+    best = _choose(clocks, rows, scores, seed, notes)
     for note in fitted[best].notes:
         _note(notes, note)
 
@@ -83,18 +73,36 @@ def fit_candidate(
         "cohort": counts(cohort),
         **fitted[best].evidence,
         **_on_its_own(rows, scores[best], seed),
-        "active": _against_active(rows, scores[best], scores[-1]) if active else None,
+        "active": _against_active(rows, scores[best], active, notes) if active else None,
     }
     return Candidate(clocks[best], evidence, notes)
 
 
 def _rows_to_judge(held: pd.DataFrame, clocks: list[Clock], seed: int) -> pd.DataFrame:
-    slow = any(clock.backbone_name in IN_CONTEXT for clock in clocks)
-    size = JUDGED_ROWS_IN_CONTEXT if slow else JUDGED_ROWS
+    slow = any(clock.backbone_name in SLOW_BACKBONES for clock in clocks)
+    size = JUDGED_ROWS_IF_SLOW if slow else JUDGED_ROWS
     # Rows that no clock can score cost nothing, and must not use up the sample.
     held = held[held[list(clocks[0].inputs)].notna().any(axis=1)]
     size = max(size, JUDGED_DEATHS * len(held) // max(count_deaths(held), 1))
     return sample_residents(held, size, seed).reset_index(drop=True)
+
+
+def _choose(
+    clocks: list[Clock], rows: pd.DataFrame, scores: list[pd.DataFrame], seed: int, notes: list[str]
+) -> int:
+    """The first clock's position, unless the interval of another's lead over it excludes zero."""
+    best = 0
+    for rival in range(1, len(clocks)):
+        ages = {"rival": scores[rival]["biological_age"], "best": scores[best]["biological_age"]}
+        lead = paired_bootstrap(concordance_within_sex, rows, ages, seed).lead("rival", "best")
+        winner = rival if lead.low > 0 else best
+        _note(
+            notes,
+            f"The backbone is {clocks[winner].backbone_name}: the held-out C-index of "
+            f"{clocks[rival].backbone_name} minus that of {clocks[best].backbone_name} is {lead}.",
+        )
+        best = winner
+    return best
 
 
 def _on_its_own(rows: pd.DataFrame, scores: pd.DataFrame, seed: int) -> dict[str, Any]:
@@ -113,13 +121,20 @@ def _on_its_own(rows: pd.DataFrame, scores: pd.DataFrame, seed: int) -> dict[str
 
 
 def _against_active(
-    rows: pd.DataFrame, scores: pd.DataFrame, active: pd.DataFrame
+    rows: pd.DataFrame, scores: pd.DataFrame, active: Clock, notes: list[str]
 ) -> dict[str, float] | None:
     """On the rows that both can score, if those hold enough deaths to tell."""
-    both = active["reason"].isna()
-    if count_deaths(rows[both]) < MIN_DEATHS:
+    try:
+        before = active.score(rows)
+    except WeightsUnavailableError as error:
+        # Otherwise a site that has lost TabPFN's weights could never move to another backbone.
+        _note(notes, f"The active model was not compared. {error}")
         return None
-    new, old = (score.loc[both, "biological_age"].to_numpy() for score in (scores, active))
+    both = before["reason"].isna()
+    if count_deaths(rows[both]) < MIN_DEATHS:
+        _note(notes, "The active model was not compared: it scores too few held-out residents.")
+        return None
+    new, old = (score.loc[both, "biological_age"].to_numpy() for score in (scores, before))
     return {
         "c_index": concordance_within_sex(rows[both], old),
         "c_index_of_candidate": concordance_within_sex(rows[both], new),

@@ -25,8 +25,8 @@ BACKBONES = {
     "tabpfn": "tgage_jobs.clocks.tabpfn",
     "hazard_net": "tgage_jobs.clocks.hazard_net",
 }
-# These read their training rows at prediction, so they are slow and are given only samples.
-IN_CONTEXT = frozenset({"tabpfn"})
+# A refit gives these only small samples to predict.
+SLOW_BACKBONES = frozenset({"tabpfn"})
 
 
 @dataclass(frozen=True)

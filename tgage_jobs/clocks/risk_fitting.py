@@ -1,20 +1,18 @@
 """Fits a risk clock: which rows and measures teach it, and whether its risks can be shown."""
 
-import numpy as np
 import pandas as pd
 
 from tgage_jobs.clocks.calibration import fit_multiplier
 from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts, lost_share
 from tgage_jobs.clocks.interface import Runtime
-from tgage_jobs.clocks.panels import hidden_panels
-from tgage_jobs.clocks.registry import IN_CONTEXT, Candidate, backbone_module
+from tgage_jobs.clocks.registry import SLOW_BACKBONES, Candidate, backbone_module
 from tgage_jobs.clocks.risk_clock import MIN_MEASURES, Recipe, RiskClock, reasons
 from tgage_jobs.errors import TooFewDeathsError
 
 MIN_RESIDENTS_MEASURED = 50
 MAX_LOST_SHARE = 0.2
 RECALIBRATION_ROWS = 100_000
-RECALIBRATION_ROWS_IN_CONTEXT = 1_000
+RECALIBRATION_ROWS_IF_SLOW = 1_000
 
 
 def fit(
@@ -40,10 +38,7 @@ def fit(
             f"measures, and {MIN_DEATHS} are needed. {MORE_DEATHS}"
         )
 
-    in_context = backbone_name in IN_CONTEXT
-    backbone = backbone_module(backbone_name).fit(
-        _without_some_panels(rows, measures, seed) if in_context else rows, measures, seed, runtime
-    )
+    backbone = backbone_module(backbone_name).fit(rows, measures, seed, runtime)
 
     notes = []
     if unseen := [name for name in recipe.measures if name not in measures]:
@@ -60,7 +55,7 @@ def fit(
             "resident.followed_until or set TGAGE_DEATHS_COMPLETE_THROUGH."
         )
     else:
-        cap = RECALIBRATION_ROWS_IN_CONTEXT if in_context else RECALIBRATION_ROWS
+        cap = RECALIBRATION_ROWS_IF_SLOW if backbone_name in SLOW_BACKBONES else RECALIBRATION_ROWS
         multiplier = fit_multiplier(backbone, rows, cap, seed)
     evidence = {
         "training": counts(rows),
@@ -68,9 +63,3 @@ def fit(
         "recalibration_multiplier": multiplier,
     }
     return Candidate(RiskClock(recipe, backbone, measures, mrdt, multiplier), evidence, notes)
-
-
-def _without_some_panels(rows: pd.DataFrame, measures: tuple[str, ...], seed: int) -> pd.DataFrame:
-    """A backbone that trains hides panels afresh at each step. A context gets one draw."""
-    hidden = hidden_panels(measures, len(rows), np.random.default_rng([seed, 1]))
-    return rows.assign(**{name: rows[name].mask(hidden[:, i]) for i, name in enumerate(measures)})
