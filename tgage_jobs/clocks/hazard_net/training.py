@@ -24,8 +24,8 @@ from tgage_jobs.progress import track
 LEARNING_RATE = 0.02
 FEATURE_DROPOUT = 0.05
 # Precisions of Gaussian priors, so that a cohort with more deaths is smoothed less.
-PRIORS = {"hidden": 10.0, "shared": 10.0, "by_interval": 300.0}
-EPOCHS = 25
+PRIORS = {"hidden": 5.0, "shared": 20.0, "by_interval": 100.0}
+EPOCHS = 50
 STEPS = (300, 2000)
 BATCH = (256, 1024)
 ROWS_FOR_BASELINE = 100_000
