@@ -57,3 +57,9 @@ def test_the_multiplier_follows_recent_mortality_from_a_small_sample():
     multiplier = fit_multiplier(TwiceTheRecentHazard(), pd.concat([earlier, recent]), 1_000, seed=0)
     assert multiplier == pytest.approx(0.5, rel=0.1)
     assert predicted == [1_000]
+
+
+def test_a_cohort_admitted_long_ago_has_nothing_to_recalibrate_on():
+    rows = simulate(500).query("index_date < '2018-01-01'")
+    assert fit_multiplier(None, rows, 1_000, seed=0) == 1
+    assert observed_over_expected(recent_spans(rows), risks_of(rows.true_risk)) is None

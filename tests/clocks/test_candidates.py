@@ -4,22 +4,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.checkpoints import tiny_checkpoint, untrained_checkpoint
 from tests.clocks.simulation import MRDT, NO_WEIGHTS, simulate
 from tgage_jobs.clocks.candidates import fit_candidate
 from tgage_jobs.clocks.gate import objections
 from tgage_jobs.clocks.holdout import held_out
+from tgage_jobs.clocks.registry import load_clock
 from tgage_jobs.errors import TooFewDeathsError, WeightsUnavailableError
 
 
-def refit(cohort, backbone=None, active=None):
+def refit(cohort, backbone=None, active=None, weights=NO_WEIGHTS.tabpfn_weights):
+    runtime = replace(NO_WEIGHTS, tabpfn_weights=str(weights))
     return fit_candidate(
-        "tgage", cohort, MRDT, backbone=backbone, active=active, seed=0, runtime=NO_WEIGHTS
+        "tgage", cohort, MRDT, backbone=backbone, active=active, seed=0, runtime=runtime
     )
 
 
 @pytest.fixture(scope="module")
 def cohort():
-    return simulate(3_500, leaving=0.05)
+    return simulate(2_000, leaving=0.05)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +33,7 @@ def first(cohort):
 def test_a_sound_model_passes_with_a_record_that_names_nobody(first):
     assert objections(first.evidence) == []
     assert "r0-" not in json.dumps(first.evidence, allow_nan=False)
-    assert first.evidence["training"]["rows"] + first.evidence["held_out"]["rows"] == 3_500
+    assert first.evidence["training"]["rows"] + first.evidence["held_out"]["rows"] == 2_000
 
 
 def test_without_weights_the_first_refit_says_so_and_takes_hazard_net(first):
@@ -63,8 +66,7 @@ def test_shuffled_outcomes_are_refused(cohort):
 def test_a_model_that_has_lost_its_best_measures_does_not_replace_the_active_one(cohort, first):
     held = held_out(cohort.resident_id)
     poorer = cohort.assign(rdw=cohort.rdw.where(held), bun=cohort.bun.where(held))
-    active = replace(first.clock, multiplier=None)
-    evidence = refit(poorer, active=active).evidence
+    evidence = refit(poorer, active=first.clock).evidence
     assert evidence["active"]["median_move_years"] > 2
     assert any("below the active model's" in objection for objection in objections(evidence))
 
@@ -83,3 +85,40 @@ def test_held_out_deaths_count_only_if_they_can_be_scored(cohort):
     cohort.loc[held, ["rdw", "bun", "sodium"]] = np.nan
     with pytest.raises(TooFewDeathsError, match="0 held-out residents who can be scored"):
         refit(cohort)
+
+
+@pytest.fixture(scope="module")
+def small():
+    return simulate(1_000, level=0.12)
+
+
+def test_a_backbone_that_is_not_clearly_led_stays(small, tmp_path):
+    # Held-out residents differ only in age, so both backbones rank them alike.
+    cohort, measures = small.copy(), ["rdw", "bun", "pulse", "sodium", "bmi"]
+    cohort.loc[held_out(cohort.resident_id), measures] = small[measures].median().to_numpy()
+    weights = tiny_checkpoint(tmp_path)
+    active = refit(cohort).clock
+    assert refit(cohort, weights=weights).clock.backbone_name == "tabpfn"
+    assert refit(cohort, weights=weights, active=active).clock.backbone_name == "hazard_net"
+
+
+def test_hazard_net_takes_over_from_weights_that_know_nothing(small, tmp_path):
+    from tests.tiny_training import CONFIG
+
+    weights = untrained_checkpoint(tmp_path, "v3", **vars(CONFIG))
+    candidate = refit(small, weights=weights)
+    assert candidate.clock.backbone_name == "hazard_net"
+    assert candidate.notes[0].startswith("The backbone is hazard_net")
+
+
+def test_a_site_that_lost_its_weights_changes_backbone_only_when_told_to(small, tmp_path):
+    weights = tiny_checkpoint(tmp_path)
+    stored = refit(small, weights=weights, backbone="tabpfn").clock.stored()
+    weights.unlink()
+    active = load_clock("tgage", stored, NO_WEIGHTS)
+
+    with pytest.raises(WeightsUnavailableError):
+        refit(small, active=active)
+    moved = refit(small, backbone="hazard_net", active=active)
+    assert moved.evidence["active"] is None
+    assert moved.notes[-1].startswith("The active model was not compared.")

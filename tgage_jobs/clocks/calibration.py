@@ -59,12 +59,13 @@ def fit_multiplier(backbone: Backbone, cohort: pd.DataFrame, cap: int, seed: int
     Deaths and the cheap reference model cover every row. The full model predicts only a sample of
     `cap` rows, to give the ratio between what the two expect.
     """
-    cohort = cohort.reset_index(drop=True)
-    spans = recent_spans(cohort).query("stop > start")
+    spans = recent_spans(cohort).reset_index(drop=True).query("stop > start")
+    if spans.empty:
+        return 1.0
     sample = sample_residents(spans, cap, seed)
-    sampled = cohort.loc[sample.index]
+    sampled = cohort.iloc[sample.index]
     expected = (
-        expected_deaths(spans, backbone.reference_risks(cohort.loc[spans.index]))
+        expected_deaths(spans, backbone.reference_risks(cohort.iloc[spans.index]))
         * expected_deaths(sample, backbone.risks(sampled))
         / expected_deaths(sample, backbone.reference_risks(sampled))
     )
