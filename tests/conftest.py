@@ -2,12 +2,19 @@
 
 import itertools
 import os
+from datetime import date
 
 import psycopg
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from tests.stories import Site
+from tgage_jobs.feeds.synthetic import Operator, write_mirror
+from tgage_jobs.jobs.load import load_mirror
+from tgage_jobs.jobs.refit import refit
+from tgage_jobs.settings import load_settings
 from tgage_jobs.warehouse.cluster import PrivateCluster
+from tgage_jobs.warehouse.servers import Warehouse
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -48,3 +55,54 @@ def new_database(tmp_path_factory):
 @pytest.fixture
 def database_url(new_database):
     return new_database()
+
+
+@pytest.fixture(scope="session")
+def operator():
+    return Operator(as_of=date(2023, 12, 31), residents=8_000, vitals_every_days=120)
+
+
+@pytest.fixture(scope="session")
+def operator_url(new_database, operator, tmp_path_factory):
+    """A database with the synthetic operator's mirror and an active model. Copy it to change it."""
+    url, directory = new_database(), tmp_path_factory.mktemp("operator")
+    warehouse = Warehouse(load_settings(database_url=url))
+    warehouse.migrate()
+    write_mirror(operator, directory)
+    load_mirror(warehouse, directory)
+    assert refit(warehouse, operator.as_of, backbone="hazard_net").status == "succeeded"
+    return url
+
+
+@pytest.fixture(scope="session")
+def _model_url(new_database, operator_url):
+    url = new_database(like=operator_url)
+    site = Site(url)
+    with site.connection:
+        site.execute("DROP SCHEMA ehr CASCADE")
+        site.create_mirror()
+    return url
+
+
+@pytest.fixture
+def mirror(database_url):
+    """An empty mirror, and no results."""
+    site = Site(database_url)
+    with site.connection:
+        site.create_mirror()
+        yield site
+
+
+@pytest.fixture
+def site(new_database, _model_url):
+    """An empty mirror, and an active model."""
+    site = Site(new_database(like=_model_url))
+    with site.connection:
+        yield site
+
+
+@pytest.fixture
+def operator_site(new_database, operator_url):
+    site = Site(new_database(like=operator_url))
+    with site.connection:
+        yield site

@@ -15,3 +15,7 @@ class TooFewDeathsError(TGAgeError):
 
 class WeightsUnavailableError(TGAgeError):
     """TabPFN's weights cannot be had on this worker."""
+
+
+class DamagedModelError(TGAgeError):
+    """A stored model no longer matches its checksum."""

@@ -39,5 +39,6 @@ SELECT
         AND abs(known_until - spell_ended_on) <= 30,
         FALSE
     ) AS lost,
+    has_faulty_record,
     coalesce(obstacle, CASE WHEN ended_on <= index_date THEN 'no follow-up' END) AS obstacle
 FROM ended

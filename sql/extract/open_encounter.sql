@@ -5,4 +5,4 @@ SELECT DISTINCT
 FROM known_encounter
 WHERE
     discharged_on IS NULL
-    AND (%(facility_ids)s::text [] IS NULL OR facility_id = any(%(facility_ids)s::text []))
+    AND (%(facility_ids)s::text[] IS NULL OR facility_id = any(%(facility_ids)s::text[]))

@@ -14,7 +14,7 @@ WITH spelled AS (
             WHEN sex ~* '^\W*(m|masc|m\W*male|male|man|men|homme)\W*$' THEN 'M'
         END AS sex
     FROM resident
-    WHERE resident_id = any(%(resident_ids)s::text [])
+    WHERE resident_id = any(%(resident_ids)s::text[])
 )
 
 SELECT

@@ -61,6 +61,8 @@ numbered AS (
         CASE
             WHEN trimmed ~ '^[1-9][0-9]{0,2}(,[0-9]{3}){1,3}([.][0-9]{1,9})?$'
                 THEN replace(trimmed, ',', '')::float8
+            WHEN trimmed ~ '^[1-9][0-9]{0,2}([ \u00a0][0-9]{3}){1,3}$'
+                THEN translate(trimmed, E' \u00a0', '')::float8
         END * factor + shift AS as_thousands
     FROM plain
     OFFSET 0

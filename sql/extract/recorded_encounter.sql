@@ -3,4 +3,4 @@ SELECT DISTINCT
     facility_id,
     resident_id
 FROM known_encounter
-WHERE resident_id = any(%(resident_ids)s::text [])
+WHERE resident_id = any(%(resident_ids)s::text[])

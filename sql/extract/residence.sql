@@ -49,7 +49,7 @@ judged AS (
             WHEN lived IS NULL THEN 'no birth date'
             -- Placeholders such as 1900-01-01, and a two-digit year put in the wrong century.
             WHEN
-                lived NOT BETWEEN INTERVAL '0' AND INTERVAL '116 years'
+                lived NOT BETWEEN interval '0' AND interval '116 years'
                 THEN 'the birth date is not believable'
             WHEN sex IS NULL THEN 'sex is not recorded as female or male'
         END AS record_fault

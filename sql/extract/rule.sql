@@ -1,5 +1,5 @@
 -- The catalogue, as it applies to each spelling. See tgage_jobs/catalogue/rules.py.
-SELECT *
+SELECT given.*
 FROM jsonb_to_recordset(%(rules)s::jsonb) AS given (
     code text,
     unit text,

@@ -14,7 +14,7 @@ WITH gap AS (
         ) AS days_out_of_care,
         count(*) OVER (PARTITION BY resident_id, encounter_id) > 1 AS is_repeated
     FROM known_encounter
-    WHERE resident_id = any(%(resident_ids)s::text [])
+    WHERE resident_id = any(%(resident_ids)s::text[])
 ),
 
 started AS (

@@ -6,5 +6,5 @@ SELECT
     (ordinality - 1)::integer AS subject_number
 FROM
     unnest(
-        %(resident_ids)s::text [], %(index_dates)s::date [], %(group_numbers)s::integer []
+        %(resident_ids)s::text[], %(index_dates)s::date[], %(group_numbers)s::integer[]
     ) WITH ORDINALITY AS given (resident_id, index_date, group_number, ordinality)

@@ -3,4 +3,4 @@ SELECT
     resident_id,
     %(as_of)s::date AS index_date,
     NULL::date AS stay_started_on
-FROM unnest(%(resident_ids)s::text []) AS resident_id
+FROM unnest(%(resident_ids)s::text[]) AS resident_id

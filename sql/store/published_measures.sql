@@ -4,4 +4,4 @@ SELECT
     measure.value::float8 AS published
 FROM tgage_store.residence
 CROSS JOIN LATERAL jsonb_each(residence.measures) AS measure
-WHERE residence.facility_id = any(%(facility_ids)s::text [])
+WHERE residence.facility_id = any(%(facility_ids)s::text[])

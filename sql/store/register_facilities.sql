@@ -7,7 +7,7 @@ SELECT
     listed.region
 FROM
     unnest(
-        %(facility_id)s::text [], %(name)s::text [], %(state)s::text [], %(region)s::text []
+        %(facility_id)s::text[], %(name)s::text[], %(state)s::text[], %(region)s::text[]
     ) AS listed (facility_id, name, state, region)
 LEFT JOIN tgage_store.facility AS old ON listed.facility_id = old.facility_id
 WHERE

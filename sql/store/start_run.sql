@@ -6,7 +6,10 @@ VALUES (
     %(kind)s,
     %(as_of)s,
     %(kind)s = 'score'
-    AND exists(SELECT 1 FROM tgage_store.facility WHERE checked_as_of > %(as_of)s),
+    AND EXISTS (
+        SELECT 1 FROM tgage_store.facility
+        WHERE checked_as_of > %(as_of)s
+    ),
     %(whole_operator)s,
     %(synthetic)s,
     %(primary_clock)s,

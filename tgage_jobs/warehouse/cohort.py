@@ -22,7 +22,8 @@ class Cohort:
 
     encounters: pd.DataFrame
     rows: pd.DataFrame
-    left_out: dict[str, int]
+    left_out: dict[str, int]  # Index dates, by reason.
+    faulty_records: int
 
 
 def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
@@ -40,12 +41,13 @@ def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
         pd.concat([batch.encounters for batch in batches], ignore_index=True),
         pd.concat([batch.rows for batch in batches], ignore_index=True),
         {reason: int(count) for reason, count in left_out.items()},
+        sum(batch.faulty_records for batch in batches),
     )
 
 
 def _batch(resident_ids: list[str], mirror: Mirror) -> Cohort:
-    def occasions(landmark_days: int, anniversaries: int) -> tuple[pd.DataFrame, pd.Series]:
-        found = mirror.query(
+    def occasions(landmark_days: int, anniversaries: int) -> pd.DataFrame:
+        return mirror.query(
             "cohort",
             using={"occasion": "landmark"},
             resident_ids=resident_ids,
@@ -54,9 +56,16 @@ def _batch(resident_ids: list[str], mirror: Mirror) -> Cohort:
             min_age=mirror.settings.min_age,
             deaths_complete_through=mirror.settings.deaths_complete_through,
         ).sort_values(["resident_id", "index_date"], ignore_index=True)
-        obstacles = found.pop("obstacle")
-        return found[obstacles.isna()], obstacles
 
-    encounters, _ = occasions(landmark_days=0, anniversaries=0)
-    rows, obstacles = occasions(mirror.settings.landmark_days, _MOST_ANNIVERSARIES)
-    return Cohort(encounters, with_measures(mirror, rows), obstacles.value_counts().to_dict())
+    admissions = occasions(landmark_days=0, anniversaries=0)
+    landmarks = occasions(mirror.settings.landmark_days, _MOST_ANNIVERSARIES)
+    return Cohort(
+        _usable(admissions),
+        with_measures(mirror, _usable(landmarks)),
+        landmarks.obstacle.value_counts().to_dict(),
+        int(landmarks.has_faulty_record.sum()),
+    )
+
+
+def _usable(occasions: pd.DataFrame) -> pd.DataFrame:
+    return occasions[occasions.obstacle.isna()].drop(columns=["obstacle", "has_faulty_record"])

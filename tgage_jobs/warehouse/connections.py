@@ -31,7 +31,11 @@ def connect(url: str, server: str) -> Connection:
         raise TGAgeError(
             f"The URL of {server} is not valid. Percent-encode any @, /, % or space in a password."
         ) from None
-    defaults = {"connect_timeout": 10, "application_name": "tgage", "keepalives_idle": 60}
+    defaults: dict[str, Any] = {
+        "connect_timeout": 10,
+        "application_name": "tgage",
+        "keepalives_idle": 60,
+    }
     try:
         return psycopg.connect(
             psycopg.conninfo.make_conninfo("", **(defaults | options), client_encoding="utf8"),

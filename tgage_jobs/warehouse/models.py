@@ -9,7 +9,7 @@ import safetensors.numpy
 from psycopg.types.json import Jsonb
 
 from tgage_jobs.clocks.interface import Clock, Stored
-from tgage_jobs.errors import TGAgeError
+from tgage_jobs.errors import DamagedModelError
 from tgage_jobs.warehouse.connections import Connection
 
 
@@ -35,7 +35,7 @@ def read(connection: Connection, model_id: int) -> Stored:
         binary=True,
     ).fetchall()
     if _sum(spec, arrays) != checksum:
-        raise TGAgeError(
+        raise DamagedModelError(
             f"Model {model_id} is damaged: it no longer matches its checksum. "
             "Restore it from a backup, or run `tgage models rollback` or `tgage refit`."
         )

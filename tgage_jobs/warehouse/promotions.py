@@ -25,9 +25,13 @@ class Model:
     record: dict[str, Any]
 
 
-def models(connection: Connection) -> list[Model]:
-    query = f"SELECT {', '.join(Model.__annotations__)} FROM tgage.models ORDER BY model_id"
-    return connection.cursor(row_factory=class_row(Model)).execute(query).fetchall()
+def models(connection: Connection, run_id: int | None = None) -> list[Model]:
+    """All of them, or those of one refit."""
+    query = (
+        f"SELECT {', '.join(Model.__annotations__)} FROM tgage.models"
+        " WHERE run_id = coalesce(%s, run_id) ORDER BY model_id"
+    )
+    return connection.cursor(row_factory=class_row(Model)).execute(query, [run_id]).fetchall()
 
 
 def active(connection: Connection) -> dict[str, Model]:

@@ -18,7 +18,6 @@ class Published:
 
 
 def read(connection: Connection, facility_ids: list[str]) -> Published:
-    connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
     wanted = {"facility_ids": facility_ids}
     baselines = connection.execute(
         "SELECT facility_id, baseline FROM tgage_store.facility"

@@ -33,6 +33,25 @@ class Night:
     scores: pd.DataFrame
     quarantine: pd.DataFrame
 
+    def passed(self) -> pd.Series:
+        """For each resident, whether the facility passed its checks."""
+        return self.residents.facility_id.map(self.verdicts.held_reason).isna()
+
+    def passing_scores(self) -> pd.DataFrame:
+        return self.scores[self.scores.resident_id.isin(self.residents.resident_id[self.passed()])]
+
+    def counts(self, primary_clock: str) -> dict[str, int]:
+        scores = self.passing_scores()
+        reasons = scores.reason[scores.clock == primary_clock]
+        return {
+            "facilities": len(self.verdicts),
+            "in_residence": len(self.residents),
+            "scored": int(reasons.isna().sum()),
+            "unscored": int(reasons.notna().sum()),
+            "in_held_facilities": len(self.residents) - len(reasons),
+            "quarantined": len(self.quarantine),
+        }
+
 
 def publish(connection: Connection, run: Run, night: Night) -> Outcome:
     def execute(name: str) -> int:
@@ -57,16 +76,15 @@ def publish(connection: Connection, run: Run, night: Night) -> Outcome:
 
 
 def _stage(connection: Connection, run: Run, night: Night) -> None:
-    verdict = night.verdicts.loc[night.residents.facility_id].set_axis(night.residents.index)
-    passed = verdict.held_reason.isna()
+    sound = night.verdicts.index[night.verdicts.census_is_sound]
     residence = night.residents[_RESIDENCE_COLUMNS].assign(
-        measures=_measures_as_json(night.residents).where(passed)
+        measures=_measures_as_json(night.residents).where(night.passed())
     )
     fingerprints = pd.util.hash_pandas_object(night.quarantine, index=False).astype("int64")
     staged = {
         "new_facility": night.verdicts.reset_index(),
-        "new_residence": residence[verdict.census_is_sound],
-        "new_score": night.scores[night.scores.resident_id.isin(residence.resident_id[passed])],
+        "new_residence": residence[residence.facility_id.isin(sound)],
+        "new_score": night.passing_scores(),
         "new_quarantine": night.quarantine.assign(
             first_seen_on=run.as_of, fingerprint=fingerprints
         ),

@@ -10,6 +10,7 @@ from psycopg.types.json import Jsonb
 from tgage_jobs.resources import read_sql
 from tgage_jobs.warehouse.connections import Connection
 
+Kind = Literal["score", "refit"]
 Status = Literal["running", "succeeded", "held", "refused", "failed"]
 
 
@@ -28,7 +29,7 @@ class Run:
 
 def start(
     connection: Connection,
-    kind: Literal["score", "refit"],
+    kind: Kind,
     as_of: date,
     *,
     primary_clock: str,
@@ -50,6 +51,13 @@ def get(connection: Connection, run_id: int) -> Run:
     query = f"SELECT {', '.join(Run.__annotations__)} FROM tgage_store.run WHERE run_id = %s"
     [run] = connection.cursor(row_factory=class_row(Run)).execute(query, [run_id]).fetchall()
     return run
+
+
+def latest(connection: Connection, kind: Kind) -> Run | None:
+    [(run_id,)] = connection.execute(
+        "SELECT max(run_id) FROM tgage_store.run WHERE kind = %s AND NOT backfill", [kind]
+    ).fetchall()
+    return run_id and get(connection, run_id)
 
 
 def add_counts(connection: Connection, run_id: int, counts: dict[str, Any]) -> None:

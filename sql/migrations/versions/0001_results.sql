@@ -21,7 +21,7 @@ CREATE TABLE tgage_store.run (
 CREATE TABLE tgage_store.shard (
     run_id bigint NOT NULL REFERENCES tgage_store.run ON DELETE CASCADE,
     shard_number integer NOT NULL,
-    facility_ids text [] NOT NULL,
+    facility_ids text[] NOT NULL,
     outcome jsonb,
     PRIMARY KEY (run_id, shard_number)
 );
@@ -59,7 +59,7 @@ FOR EACH ROW EXECUTE FUNCTION tgage_store.refuse_change();
 
 CREATE TABLE tgage_store.gate_verdict (
     model_id bigint PRIMARY KEY REFERENCES tgage_store.model ON DELETE CASCADE,
-    objections text [] NOT NULL
+    objections text[] NOT NULL
 );
 
 -- A clock's active model is that of its newest promotion that has not been rolled back.

@@ -1,0 +1,44 @@
+"""Loads files into the mirror, all or nothing."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tgage_jobs.feeds import mirror_files
+from tgage_jobs.feeds.date_spelling import DateOrder
+from tgage_jobs.feeds.load_report import LoadReport
+from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
+from tgage_jobs.warehouse.connections import Connection
+from tgage_jobs.warehouse.demo_results import forget_demo_results
+from tgage_jobs.warehouse.servers import Warehouse
+
+log = logging.getLogger(__name__)
+
+
+def load_mirror(
+    warehouse: Warehouse, directory: Path, date_order: DateOrder | None = None
+) -> LoadReport:
+    settings = warehouse.settings
+    with _real_mirror(warehouse) as connection:
+        return mirror_files.load_mirror(
+            connection,
+            settings.mirror_schema,
+            directory,
+            timezone=settings.timezone.key,
+            date_order=date_order,
+        )
+
+
+@contextmanager
+def _real_mirror(warehouse: Warehouse) -> Iterator[Connection]:
+    """A transaction on the mirror, in which real records take the place of the demo's."""
+    schema = warehouse.settings.mirror_schema
+    with warehouse.mirror("load the mirror") as connection:
+        if was_demo := mirror_origin(connection, schema) == "synthetic":
+            drop_synthetic_mirror(connection, schema)
+        yield connection
+    if was_demo:
+        log.info("These records replace the demo's synthetic ones.")
+        with warehouse.results("clear the demo") as connection:
+            forget_demo_results(connection)

@@ -1,0 +1,70 @@
+"""Runs, models and the status, in a few lines each."""
+
+from tgage_jobs.jobs.status import Status
+from tgage_jobs.terminal.tables import print_table
+from tgage_jobs.warehouse.promotions import Model
+from tgage_jobs.warehouse.runs import Run
+
+_MOST_HELD_LISTED = 20
+
+
+def print_models(models: list[Model]) -> None:
+    print_table(
+        ["model", "clock", "backbone", "as_of", "status", "c_index", "age_alone", "mrdt_f_m"],
+        [
+            [
+                model.model_id,
+                model.clock,
+                model.backbone,
+                model.as_of,
+                model.status,
+                f"{model.record['c_index']['estimate']:.3f}",
+                f"{model.record['c_index_of_age']['estimate']:.3f}",
+                "{F:.2f} {M:.2f}".format_map(model.record["mrdt"]),
+            ]
+            for model in models
+        ],
+    )
+
+
+def print_night(run: Run) -> None:
+    counts = run.counts
+    print(
+        f"Night of {run.as_of}: {counts['in_residence']:,} in residence in "
+        f"{counts['facilities']:,} facilities; {counts['scored']:,} scored, "
+        f"{counts['unscored']:,} unscored, {counts['in_held_facilities']:,} in held facilities."
+    )
+    if run.backfill:
+        print(
+            f"A later night is published already, so this was a backfill: it added "
+            f"{counts['history_rows']:,} rows to tgage.score_history and changed nothing else."
+        )
+    elif skipped := counts["facilities_skipped"]:
+        print(f"A later run had published {skipped:,} of the facilities, and they were left alone.")
+    if run.synthetic:
+        print("The data is synthetic: none of these residents is real.")
+
+
+def print_status(status: Status) -> None:
+    for label, run in (("Last night", status.night), ("Last refit", status.refit)):
+        if run is None:
+            print(f"{label}: none yet")
+            continue
+        synthetic = ", on synthetic data" if run.synthetic else ""
+        print(f"{label}: {run.as_of}, {run.status} (run {run.run_id}{synthetic})")
+        if run.message and run.status != "held":
+            print(f"  {run.message}")
+    for model in status.models:
+        backbone = f" ({model.backbone})" if model.backbone else ""
+        print(f"Clock {model.clock}: model {model.model_id}{backbone}, fitted as of {model.as_of}")
+    if not status.models:
+        print("There is no model yet. Run `tgage refit`, or try `tgage demo`.")
+    print(
+        "Published: {scored:,} scored ({stale:,} stale) and {unscored:,} unscored in "
+        "{facilities:,} facilities; {quarantined:,} readings in quarantine".format_map(
+            status.census
+        )
+    )
+    if status.held:
+        print(f"\nHeld facilities: {len(status.held):,} (all are in tgage.facilities)")
+        print_table(["facility_id", "days_held", "why"], status.held[:_MOST_HELD_LISTED])
