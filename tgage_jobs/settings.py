@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     mirror_url: SecretStr | None = None
     mirror_schema: str = Field("ehr", max_length=63)
+    mirror_sql: DirectoryPath | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")
     site_catalogue: FilePath | None = None
     expectations_dir: DirectoryPath | None = None

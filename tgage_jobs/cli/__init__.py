@@ -1,0 +1,20 @@
+"""Parses, calls a job, prints. Jobs are imported where they are called, to keep start-up short."""
+
+import sys
+from importlib import import_module
+
+from tgage_jobs.cli.app import app
+from tgage_jobs.errors import TGAgeError
+from tgage_jobs.terminal.messages import show_messages
+
+# Importing a module adds its commands, and --help lists them in this order.
+for _commands in ("night", "feeds", "tables", "models", "database"):
+    import_module(f"{__name__}.{_commands}")
+
+
+def main() -> None:
+    show_messages()
+    try:
+        app()
+    except TGAgeError as error:
+        sys.exit(str(error))

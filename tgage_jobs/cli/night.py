@@ -1,0 +1,76 @@
+"""Commands that fit, score and look at a night."""
+
+from typing import Annotated
+
+from typer import Option
+
+from tgage_jobs.cli.app import app, open_warehouse, succeeded
+from tgage_jobs.cli.options import AsOf, BackboneName, ClockName
+
+
+@app.command()
+def demo() -> None:
+    """Make a synthetic operator, fit its clock and score a night."""
+    from tgage_jobs.jobs.demo import demo
+    from tgage_jobs.terminal.tour import print_tour
+
+    warehouse = open_warehouse()
+    print_tour(warehouse, succeeded(demo(warehouse)))
+
+
+@app.command()
+def features(as_of: AsOf = None) -> None:
+    """Print each resident's measures as CSV."""
+    from tgage_jobs.jobs.features import features
+    from tgage_jobs.terminal.tables import print_csv
+
+    table = features(open_warehouse(), as_of)
+    print_csv(table.columns, table.itertuples(index=False))
+
+
+@app.command()
+def refit(as_of: AsOf = None, clock: ClockName = None, backbone: BackboneName = None) -> None:
+    """Fit the clocks, and promote those that pass the gate."""
+    from tgage_jobs.jobs.operate import list_models
+    from tgage_jobs.jobs.refit import refit
+    from tgage_jobs.terminal.summaries import print_models
+
+    warehouse = open_warehouse()
+    run = refit(warehouse, as_of, clock, backbone)
+    print_models(list_models(warehouse, run.run_id))
+    succeeded(run)
+
+
+@app.command()
+def score(
+    as_of: AsOf = None,
+    facility: Annotated[list[str] | None, Option(help="Only this one. May be repeated.")] = None,
+) -> None:
+    """Run the night: check, score and publish everyone in residence."""
+    from tgage_jobs.jobs.score import score
+    from tgage_jobs.terminal.summaries import print_night
+
+    run = score(open_warehouse(), as_of, facility or ())
+    print_night(run)
+    succeeded(run)
+
+
+@app.command()
+def accept(
+    facility: Annotated[str, Option(help="The held facility's id.")],
+    reason: Annotated[str, Option(help="Why the change is real.")],
+) -> None:
+    """Take a held facility's new state as its baseline."""
+    from tgage_jobs.jobs.operate import accept
+
+    print(f"Accepted for {facility}: {accept(open_warehouse(), facility, reason)}.")
+    print("It will publish at the next `tgage score`.")
+
+
+@app.command()
+def status() -> None:
+    """Show last night at a glance."""
+    from tgage_jobs.jobs.status import status
+    from tgage_jobs.terminal.summaries import print_status
+
+    print_status(status(open_warehouse()))

@@ -1,0 +1,1 @@
+"""Commands on a spreadsheet with one row a resident or a visit."""
