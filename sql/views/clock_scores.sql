@@ -33,7 +33,9 @@ SELECT
     model.backbone,
     residence.display_name,
     residence.room,
-    score.clock = facility.primary_clock AS is_primary
+    score.clock = facility.primary_clock AS is_primary,
+    model.starter_ages IS NOT NULL AS starter,
+    coalesce(NOT model.starter_ages @> score.chronological_age::numeric, FALSE) AS beyond_training
 FROM tgage_store.facility
 INNER JOIN tgage_store.residence ON facility.facility_id = residence.facility_id
 INNER JOIN tgage_store.score ON residence.resident_id = score.resident_id

@@ -18,7 +18,9 @@ SELECT
     model_id,
     backbone,
     display_name,
-    room
+    room,
+    starter,
+    beyond_training
 FROM tgage.clock_scores
 WHERE is_primary;
 

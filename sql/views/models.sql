@@ -14,7 +14,8 @@ SELECT
     run.synthetic,
     model.created_at,
     model.run_id,
-    model.record
+    model.record,
+    model.starter_ages IS NOT NULL AS starter
 FROM tgage_store.model
 INNER JOIN tgage_store.run ON model.run_id = run.run_id
 LEFT JOIN tgage_store.gate_verdict ON model.model_id = gate_verdict.model_id

@@ -20,7 +20,9 @@ SELECT
     history.display_name,
     history.room,
     history.backfill,
-    history.run_id
+    history.run_id,
+    model.starter_ages IS NOT NULL AS starter,
+    coalesce(NOT model.starter_ages @> history.chronological_age::numeric, FALSE) AS beyond_training
 FROM tgage_store.score_history AS history
 INNER JOIN tgage_store.model ON history.model_id = model.model_id;
 

@@ -1,13 +1,17 @@
 """Commands that choose among stored models."""
 
 import json
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from tgage_jobs.cli.app import models, open_warehouse
 from tgage_jobs.cli.options import ClockName
+
+if TYPE_CHECKING:
+    from tgage_jobs.warehouse.promotions import Model
 
 
 @models.callback(invoke_without_command=True)
@@ -41,8 +45,7 @@ def models_promote(
     """Use this model from the next night on."""
     from tgage_jobs.jobs.operate import promote
 
-    model = promote(open_warehouse(), model_id, force)
-    print(f"The next night will score {model.clock} with model {model.model_id}.")
+    _print_next_night(promote(open_warehouse(), model_id, force))
 
 
 @models.command("rollback")
@@ -50,5 +53,22 @@ def models_rollback(clock: ClockName = None) -> None:
     """Go back to the model that was active before. Default: for the primary clock."""
     from tgage_jobs.jobs.operate import roll_back
 
-    model = roll_back(open_warehouse(), clock)
-    print(f"The next night will score {model.clock} with model {model.model_id}.")
+    _print_next_night(roll_back(open_warehouse(), clock))
+
+
+@models.command("build-starter")
+def models_build_starter(
+    out: Annotated[Path | None, Option(help="A folder. Default: the package's own.")] = None,
+    clock: ClockName = None,
+) -> None:
+    """For maintainers: fit the packaged starter again, on a mirror that holds NHANES."""
+    from tgage_jobs.jobs.build_starter import build_starters
+
+    for built in build_starters(open_warehouse(), out, clock):
+        c_index, of_age = (built.record[key]["estimate"] for key in ("c_index", "c_index_of_age"))
+        print(f"{built.clock}: held-out C-index {c_index:.3f}, and {of_age:.3f} for age alone.")
+
+
+def _print_next_night(model: "Model") -> None:
+    starter = ", the starter" if model.starter else ""
+    print(f"The next night will score {model.clock} with model {model.model_id}{starter}.")

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from tgage_jobs.cli.app import app, open_warehouse, succeeded
 from tgage_jobs.cli.options import AsOf, BackboneName, ClockName
@@ -29,13 +29,31 @@ def features(as_of: AsOf = None) -> None:
 
 
 @app.command()
-def refit(as_of: AsOf = None, clock: ClockName = None, backbone: BackboneName = None) -> None:
+def refit(
+    as_of: AsOf = None,
+    clock: ClockName = None,
+    backbone: BackboneName = None,
+    starter: Annotated[
+        bool,
+        Option("--starter", help="Fit nothing: use the packaged model until you have your own."),
+    ] = False,
+) -> None:
     """Fit the clocks, and promote those that pass the gate."""
     from tgage_jobs.jobs.operate import list_models
-    from tgage_jobs.jobs.refit import refit
-    from tgage_jobs.terminal.summaries import print_models
+    from tgage_jobs.terminal.summaries import print_models, print_models_in_use
 
     warehouse = open_warehouse()
+    if starter:
+        from tgage_jobs.jobs.starter import install_starters
+
+        if backbone not in (None, "hazard_net"):
+            raise BadParameter("the starter is a hazard_net.", param_hint="--backbone")
+        install_starters(warehouse, clock)
+        print_models_in_use([model for model in list_models(warehouse) if model.status == "active"])
+        return
+
+    from tgage_jobs.jobs.refit import refit
+
     run = refit(warehouse, as_of, clock, backbone)
     print_models(list_models(warehouse, run.run_id))
     succeeded(run)
@@ -47,11 +65,15 @@ def score(
     facility: Annotated[list[str] | None, Option(help="Only this one. May be repeated.")] = None,
 ) -> None:
     """Run the night: check, score and publish everyone in residence."""
+    from tgage_jobs.jobs.operate import find_model
     from tgage_jobs.jobs.score import score
-    from tgage_jobs.terminal.summaries import print_night
+    from tgage_jobs.terminal.summaries import print_night, starter_caveat
 
-    run = score(open_warehouse(), as_of, facility or ())
+    warehouse = open_warehouse()
+    run = score(warehouse, as_of, facility or ())
     print_night(run)
+    if (model := find_model(warehouse, run.models[run.primary_clock])).starter:
+        print(starter_caveat(model.record))
     succeeded(run)
 
 

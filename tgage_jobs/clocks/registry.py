@@ -2,6 +2,7 @@
 
 A clock's module has `BACKBONES` (the names it can run on, the preferred one first, or none),
 `fit(cohort, mrdt, backbone, seed, runtime) -> Candidate` and `load(stored, runtime) -> Clock`.
+A fixed formula sets `NEEDS_FIT = False`, and so has no starter model.
 """
 
 from __future__ import annotations
@@ -40,6 +41,10 @@ class Candidate:
 
 def clock_module(name: str) -> ModuleType:
     return _module(CLOCKS, "clock", name)
+
+
+def needs_fit(name: str) -> bool:
+    return getattr(clock_module(name), "NEEDS_FIT", True)
 
 
 def backbone_module(name: str) -> ModuleType:

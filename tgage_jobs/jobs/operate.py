@@ -38,6 +38,12 @@ def promote(warehouse: Warehouse, model_id: int, force: bool = False) -> Model:
     if model.status != "active":
         with warehouse.results("promote the model") as connection:
             promotions.lock(connection)
+            active = promotions.active(connection).get(model.clock)
+            if model.starter and active and not active.starter and not force:
+                raise TGAgeError(
+                    f"Model {model_id} is a starter, and model {active.model_id} is this site's "
+                    "own.\nTo use the starter anyway, add --force."
+                )
             promotions.promote(connection, model_id, by=getpass.getuser())
     return model
 

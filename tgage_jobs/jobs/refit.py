@@ -1,6 +1,8 @@
 """A refit: cohort, validation, MRDT, a candidate for each clock, then the gate."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from importlib.metadata import version
 from typing import Any
@@ -9,17 +11,20 @@ import pandas as pd
 
 from tgage_jobs.clocks import gate
 from tgage_jobs.clocks.candidates import fit_candidate
+from tgage_jobs.clocks.censoring import MIN_DEATHS, count_deaths
 from tgage_jobs.clocks.holdout import held_out
 from tgage_jobs.clocks.interface import Clock
 from tgage_jobs.clocks.mrdt import fit_mrdt
-from tgage_jobs.clocks.registry import CLOCKS
-from tgage_jobs.errors import DamagedModelError
+from tgage_jobs.clocks.registry import CLOCKS, Candidate
+from tgage_jobs.errors import DamagedModelError, TGAgeError, TooFewDeathsError
 from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, runtime, start_run
 from tgage_jobs.progress import step
 from tgage_jobs.quality.suites import Suites
 from tgage_jobs.quality.whole_mirror import check_cohort, check_mirror
+from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import models, promotions, refit_frames, runs
 from tgage_jobs.warehouse.cohort import extract_cohort
+from tgage_jobs.warehouse.connections import Connection
 from tgage_jobs.warehouse.mirror import read_mirror
 from tgage_jobs.warehouse.runs import Run
 from tgage_jobs.warehouse.servers import Warehouse
@@ -71,13 +76,17 @@ def validate_cohort(warehouse: Warehouse, run: Run) -> None:
     with warehouse.results("read the run") as connection:
         faulty_records = runs.get(connection, run.run_id).counts["faulty_records"]
     suites = Suites(warehouse.settings.expectations_dir)
-    check_cohort(suites, _frame(warehouse, run, "rows"), faulty_records)
-    gate.refuse_stopped_deaths(_frame(warehouse, run, "encounters"))
+    encounters = _frame(warehouse, run, "encounters")
+    # With so few deaths, mending whatever else is wrong would not give a model either.
+    hopeless = count_deaths(encounters) < MIN_DEATHS
+    with _naming_the_starter(warehouse, TGAgeError if hopeless else TooFewDeathsError):
+        check_cohort(suites, _frame(warehouse, run, "rows"), faulty_records)
+        gate.refuse_stopped_deaths(encounters)
 
 
 def estimate_mrdt(warehouse: Warehouse, run: Run) -> dict[str, float]:
     encounters = _frame(warehouse, run, "encounters")
-    with step("Fitting MRDT"):
+    with step("Fitting MRDT"), _naming_the_starter(warehouse):
         return fit_mrdt(encounters[~held_out(encounters.resident_id)])
 
 
@@ -86,37 +95,45 @@ def fit_model(
 ) -> None:
     """Store a candidate with its held-out evidence. This is the step that a GPU speeds up."""
     settings = warehouse.settings
-    candidate = fit_candidate(
-        clock,
-        _frame(warehouse, run, "rows"),
-        mrdt,
-        backbone=backbone,
-        active=_active_clock(warehouse, run, clock),
-        seed=settings.seed,
-        runtime=runtime(settings),
-    )
-    record: dict[str, Any] = {
+    with _naming_the_starter(warehouse):
+        candidate = fit_candidate(
+            clock,
+            _frame(warehouse, run, "rows"),
+            mrdt,
+            backbone=backbone,
+            active=_active_clock(warehouse, run, clock),
+            seed=settings.seed,
+            runtime=runtime(settings),
+        )
+    with warehouse.results("store the model") as connection:
+        record = model_record(candidate, mrdt, settings)
+        models.save(connection, run.run_id, candidate.clock, record)
+
+
+def model_record(
+    candidate: Candidate, mrdt: dict[str, float], settings: Settings
+) -> dict[str, Any]:
+    return {
         **candidate.evidence,
         "mrdt": mrdt,
         "notes": candidate.notes,
         "settings": settings.model_dump(mode="json", include=_RECORDED_SETTINGS),
         "versions": {library: version(library) for library in _RECORDED_LIBRARIES},
     }
-    with warehouse.results("store the model") as connection:
-        models.save(connection, run.run_id, candidate.clock, record)
 
 
 def pass_the_gate(warehouse: Warehouse, run: Run) -> Run:
     """Promote each of the run's candidates that nothing speaks against, and end the run."""
     with warehouse.results("promote the models") as connection:
         promotions.lock(connection)
-        active = {clock: model.model_id for clock, model in promotions.active(connection).items()}
+        now = {clock: model.model_id for clock, model in promotions.active(connection).items()}
+        active, at_start = _own(connection, now), _own(connection, run.models)
         refusals = []
         for model in promotions.models(connection, run.run_id):
             objections = model.objections
             if objections is None:
                 objections = gate.objections(model.record)
-                if active.get(model.clock) != run.models.get(model.clock):
+                if active.get(model.clock) != at_start.get(model.clock):
                     objections.append("The active model changed while this one was being fitted.")
                 promotions.record_verdict(connection, model.model_id, objections)
                 if not objections:
@@ -129,14 +146,37 @@ def pass_the_gate(warehouse: Warehouse, run: Run) -> Run:
         return runs.finish(connection, run.run_id, "succeeded")
 
 
+@contextmanager
+def _naming_the_starter(
+    warehouse: Warehouse, fault: type[TGAgeError] = TooFewDeathsError
+) -> Iterator[None]:
+    try:
+        yield
+    except fault as error:
+        with warehouse.results("list the models") as connection:
+            if warehouse.settings.primary_clock in promotions.active(connection):
+                raise
+        raise type(error)(
+            f"{error}\nUntil there are enough deaths, score with a model fitted on a national "
+            "survey: tgage refit --starter"
+        ) from None
+
+
+def _own(connection: Connection, model_ids: dict[str, int]) -> dict[str, int]:
+    """Without the starters, which a site's own model neither has to match nor takes after."""
+    starters = {model.model_id for model in promotions.models(connection) if model.starter}
+    return {clock: model_id for clock, model_id in model_ids.items() if model_id not in starters}
+
+
 def _frame(warehouse: Warehouse, run: Run, name: str) -> pd.DataFrame:
     with warehouse.results("read the cohort") as connection:
         return refit_frames.read(connection, run.run_id, name)
 
 
 def _active_clock(warehouse: Warehouse, run: Run, clock: str) -> Clock | None:
-    if clock not in run.models:
-        return None
+    with warehouse.results("list the models") as connection:
+        if clock not in _own(connection, run.models):
+            return None
     try:
         return StoredClocks(warehouse).load(clock, run.models[clock])
     except DamagedModelError:

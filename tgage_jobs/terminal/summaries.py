@@ -1,5 +1,7 @@
 """Runs, models and the status, in a few lines each."""
 
+from typing import Any
+
 from tgage_jobs.jobs.status import Status
 from tgage_jobs.terminal.tables import print_table
 from tgage_jobs.warehouse.promotions import Model
@@ -17,7 +19,7 @@ def print_models(models: list[Model]) -> None:
                 model.clock,
                 model.backbone,
                 model.as_of,
-                model.status,
+                f"{model.status} (starter)" if model.starter else model.status,
                 f"{model.record['c_index']['estimate']:.3f}",
                 f"{model.record['c_index_of_age']['estimate']:.3f}",
                 "{F:.2f} {M:.2f}".format_map(model.record["mrdt"]),
@@ -25,6 +27,27 @@ def print_models(models: list[Model]) -> None:
             for model in models
         ],
     )
+    if any(model.starter for model in models):
+        print(
+            "A starter's figures are from NHANES, a survey of people at home, not from this site."
+        )
+
+
+def starter_caveat(record: dict[str, Any]) -> str:
+    youngest, too_old = record["starter"]["ages"]
+    return (
+        "The starter was fitted on NHANES, not on this site. It gives no absolute risks, and marks "
+        f"ages outside {youngest} to {too_old - 1} as beyond_training."
+    )
+
+
+def print_models_in_use(models: list[Model]) -> None:
+    for model in models:
+        backbone = f" ({model.backbone})" if model.backbone else ""
+        origin = "the starter" if model.starter else f"fitted as of {model.as_of}"
+        print(f"Clock {model.clock}: model {model.model_id}{backbone}, {origin}")
+    if starters := [model for model in models if model.starter]:
+        print(starter_caveat(starters[0].record))
 
 
 def print_night(run: Run) -> None:
@@ -54,9 +77,7 @@ def print_status(status: Status) -> None:
         print(f"{label}: {run.as_of}, {run.status} (run {run.run_id}{synthetic})")
         if run.message and run.status != "held":
             print(f"  {run.message}")
-    for model in status.models:
-        backbone = f" ({model.backbone})" if model.backbone else ""
-        print(f"Clock {model.clock}: model {model.model_id}{backbone}, fitted as of {model.as_of}")
+    print_models_in_use(status.models)
     if not status.models:
         print("There is no model yet. Run `tgage refit`, or try `tgage demo`.")
     print(

@@ -22,6 +22,7 @@ class Model:
     status: str
     objections: list[str] | None
     synthetic: bool
+    starter: bool
     record: dict[str, Any]
 
 

@@ -41,6 +41,14 @@ CREATE TABLE tgage_store.model (
     backbone text,
     created_at timestamptz NOT NULL DEFAULT now(),
     record jsonb NOT NULL,
+    -- NULL but for a starter. A column, so that no view of scores has to unpack the record.
+    starter_ages numrange GENERATED ALWAYS AS (
+        CASE
+            WHEN record -> 'starter' IS NOT NULL THEN numrange(
+                (record #> '{starter,ages,0}')::numeric, (record #> '{starter,ages,1}')::numeric
+            )
+        END
+    ) STORED,
     -- json, not jsonb: the checksum covers this exact text.
     spec json NOT NULL,
     arrays bytea NOT NULL,
