@@ -1,0 +1,36 @@
+BIN := .venv/bin
+EXTRAS := airflow,dev
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+.PHONY: demo test validate lint setup postgres pin
+
+demo: setup
+	$(BIN)/tgage demo
+
+test: setup
+	$(PYTEST) tests --ignore tests/airflow
+
+# Needs the survey data and the exports in ../shared.
+validate: setup
+	$(PYTEST) validation
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint --processes 0 .
+
+setup: .venv/installed postgres
+
+.venv/installed: pyproject.toml constraints.txt
+	@sh scripts/make_environment.sh $(EXTRAS)
+	@touch $@
+
+postgres:
+	@command -v initdb > /dev/null || find /usr/lib/postgresql /usr/pgsql-* -name initdb 2> /dev/null \
+		| grep -q . || sh scripts/system_package.sh postgresql postgresql-server postgresql
+
+pin:
+	sh scripts/pin.sh
+
+-include deploy/airflow.mk

@@ -1,0 +1,3 @@
+from tgage_jobs.cli import main
+
+main()
