@@ -36,7 +36,8 @@ def complete(rows):
 def test_the_split_holds_the_expected_people(cohort):
     training, test = split_by_admission(cohort.rows, TEST_FROM)
     test = complete(test)
-    assert (len(training), len(complete(training)), len(test)) == (6_469, 5_385, 4_968)
+    # One more has all 24 in the survey, but with a diastolic pressure of 8, which we reject.
+    assert (len(training), len(complete(training)), len(test)) == (6_469, 5_384, 4_968)
     assert (test.died & (test.time <= 3)).sum() == 334
 
 

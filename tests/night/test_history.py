@@ -11,8 +11,9 @@ def history(site):
 def test_history_gains_a_row_once_the_score_has_moved_a_tenth_of_a_year(site, night):
     site.wing("elm", 1)
     expected, skipped = [], 0
-    for month in range(3, 10):
-        night(f"2024-{month:02}-01")
+    for pulse in ("80", "80.001", "80.01", "80.1", "81", "90", "90.001", "110"):
+        site.execute("UPDATE ehr.observation SET value = %s WHERE code = 'pulse'", pulse)
+        night()
         age = site.view("current_scores").biological_age["elm00"]
         if not expected or round(abs(age - expected[-1]), 2) >= 0.1:
             expected.append(age)

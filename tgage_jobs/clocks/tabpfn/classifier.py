@@ -17,7 +17,6 @@ MIN_PROBABILITY = 1e-6
 CELLS_A_CHUNK = 6_500
 OPTIONS: dict[str, Any] = {
     "n_estimators": 8,
-    "auto_scale_n_estimators": False,
     "softmax_temperature": 1.0,
     "fit_mode": "fit_with_cache",
     "categorical_features_indices": [1],  # sex
