@@ -1,7 +1,7 @@
 """Rewrites a sheet's dates in ISO spelling, or says which cell is not a date."""
 
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
@@ -45,14 +45,14 @@ def respell_dates(
     for column, first_rows in spellings.items():
         changes: dict[str, str | None] = {}
         for text, row in first_rows.items():
-            if _means_empty(text, column):
+            if means_empty(text, column):
                 changes[text] = None
                 continue
             try:
                 moment = parse_moment(text, order, is_birth=column == "birth_date")
             except DateSpellingError as error:
                 raise TGAgeError(f"In {sheet.file_name}, row {row}, {column} {error}.") from None
-            iso = _day(moment, rules.zone) if types[column] == "date" else moment.isoformat(" ")
+            iso = str(day_of(moment, rules.zone) if types[column] == "date" else moment)
             if iso != text:
                 changes[text] = iso
         if changes:
@@ -76,13 +76,13 @@ def _distinct_spellings(
     return dict(workspace.database.execute(query).fetchall())
 
 
-def _means_empty(text: str, column: str) -> bool:
+def means_empty(text: str, column: str) -> bool:
     is_open_end = column in OPEN_ENDED_COLUMNS and text.startswith(("9999-12-31", "12/31/9999"))
     return is_open_end or text.lower() in EMPTY_MARKERS
 
 
-def _day(moment: datetime, zone: ZoneInfo) -> str:
+def day_of(moment: datetime, zone: ZoneInfo) -> date:
     # Midnight in any zone is how exports write a plain date. Moving it would change the day.
     if moment.tzinfo and moment.time() != time():
         moment = moment.astimezone(zone)
-    return moment.date().isoformat()
+    return moment.date()

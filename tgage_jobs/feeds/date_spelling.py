@@ -46,6 +46,14 @@ class DateSpellingError(ValueError):
     """Says what is wrong with a cell and how to mend it, without quoting the cell."""
 
 
+class UnsettledOrderError(DateSpellingError):
+    """The cell is sound, but nothing says whether its day or its month comes first."""
+
+
+class UnsettledCenturyError(DateSpellingError):
+    """The cell is a sound birth date, but for its century."""
+
+
 def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
     """The order of the first text that can be read only one way, such as 25/03/1940."""
     for text in texts:
@@ -55,14 +63,16 @@ def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
     return None
 
 
-def parse_moment(text: str, order: DateOrder | None, *, is_birth: bool = False) -> datetime:
+def parse_moment(
+    text: str, order: DateOrder | None, *, is_birth: bool = False, century: int | None = None
+) -> datetime:
     """Midnight where the text has no time, and naive where it has no zone."""
     parts = _parts(text)
     if not parts and re.fullmatch(r"\d{4,5}([.,]\d+)?", text):
         raise DateSpellingError("is a year or a day number. Format the column as full dates")
     if not parts:
         raise DateSpellingError("is not a date. Write it as 2024-03-31, or 2024-03-31 14:30")
-    year = _year(parts["year"], is_birth)
+    year = _year(parts["year"], is_birth, century)
     month, day = _month_and_day(parts, order)
     try:
         return datetime.combine(date(year, month, day), _time(parts))
@@ -82,10 +92,14 @@ def _parts(text: str) -> dict[str, str]:
     return {}
 
 
-def _year(digits: str, is_birth: bool) -> int:
+def _year(digits: str, is_birth: bool, century: int | None) -> int:
     if len(digits) == 2:
+        if is_birth and century:
+            return century + int(digits)
         if is_birth:
-            raise DateSpellingError("has a two-digit year. Save birth dates with four-digit years")
+            raise UnsettledCenturyError(
+                "has a two-digit year. Save birth dates with four-digit years"
+            )
         latest = date.today().year + 1
         return latest - (latest - int(digits)) % 100
     if int(digits) not in YEARS:
@@ -102,7 +116,7 @@ def _month_and_day(parts: dict[str, str], order: DateOrder | None) -> tuple[int,
         return int(parts["month"]), int(parts["day"])
     first, then = int(parts["first"]), int(parts["then"])
     if order is None and first != then and max(first, then) <= 12:
-        raise DateSpellingError(
+        raise UnsettledOrderError(
             "could be day/month or month/day, and no date in the file settles it. "
             "Give --date-order dmy or --date-order mdy"
         )

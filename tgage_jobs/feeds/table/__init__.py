@@ -1,0 +1,1 @@
+"""A table with one row a resident or a visit, as people keep it. See docs/spreadsheets.md."""
