@@ -1,10 +1,11 @@
 -- A night adds a row where the score has moved since the last one. A backfill is true of its
 -- date only, so it adds a row for everyone, unless the same backfill is there already.
-INSERT INTO tgage_store.score_history (
-    run_id, as_of, backfill, facility_id, resident_id, encounter_id, admitted_on, display_name,
-    room, clock, model_id, sex, chronological_age, biological_age, age_acceleration, risk_1y,
-    risk_2y, risk_3y, n_measured, basis
-)
+INSERT INTO
+    tgage_store.score_history (
+        run_id, as_of, backfill, facility_id, resident_id, encounter_id, admitted_on, display_name,
+        room, clock, model_id, sex, chronological_age, biological_age, age_acceleration, risk_1y,
+        risk_2y, risk_3y, n_measured, basis
+    )
 SELECT
     %(run_id)s AS run_id,
     %(as_of)s AS as_of,

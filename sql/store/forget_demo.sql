@@ -1,4 +1,4 @@
 -- Only ever run on results that came from the demo's made-up residents.
 TRUNCATE
-tgage_store.run, tgage_store.facility, tgage_store.quarantine
+    tgage_store.run, tgage_store.facility, tgage_store.quarantine
 RESTART IDENTITY CASCADE

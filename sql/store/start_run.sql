@@ -1,7 +1,8 @@
 -- Fixes the run's date and models. A date before the newest night makes it a backfill.
-INSERT INTO tgage_store.run (
-    kind, as_of, backfill, whole_operator, synthetic, primary_clock, models
-)
+INSERT INTO
+    tgage_store.run (
+        kind, as_of, backfill, whole_operator, synthetic, primary_clock, models
+    )
 VALUES (
     %(kind)s,
     %(as_of)s,

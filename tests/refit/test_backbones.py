@@ -6,7 +6,7 @@ from tests.checkpoints import tiny_checkpoint
 from tests.stories import Site
 from tgage_jobs.errors import WeightsUnavailableError
 from tgage_jobs.feeds.synthetic import Truth
-from tgage_jobs.jobs.operate import list_models
+from tgage_jobs.jobs.operate import list_models, promote
 from tgage_jobs.jobs.refit import refit
 from tgage_jobs.jobs.score import score
 
@@ -26,7 +26,10 @@ def test_a_whole_night_runs_through_tabpfn(new_site, operator, tmp_path):
     checkpoint = tiny_checkpoint(tmp_path)
     new_site.settings |= {"tabpfn_weights": str(checkpoint), "home": tmp_path, "device": "cpu"}
     run = refit(new_site.warehouse, operator.as_of, "tgage", "tabpfn")
-    assert run.status == "succeeded", run.message
+    [model] = list_models(new_site.warehouse, run.run_id)
+    assert model.record["c_index"]["low"] > 0.7
+    # So small a network leads age too narrowly for the gate to be sure of it.
+    promote(new_site.warehouse, model.model_id, force=True)
     assert score(new_site.warehouse, operator.as_of).status == "succeeded"
 
     scores = new_site.view("current_scores")

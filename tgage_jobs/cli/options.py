@@ -24,7 +24,9 @@ def _one_of(names: dict[str, str], text: str) -> str:
 
 AsOf = Annotated[
     date | None,
-    Option(parser=parse_date, metavar="DATE", help="Read nothing later than this day. Default: today."),
+    Option(
+        parser=parse_date, metavar="DATE", help="Read nothing later than this day. Default: today."
+    ),
 ]
 ClockName = Annotated[
     str | None,

@@ -20,7 +20,7 @@ class ReferenceTable:
         """Every month of age that the context spans, for both sexes."""
         ages = np.arange(round(context_ages.min() * 12), round(context_ages.max() * 12) + 1) / 12
         grid = np.column_stack([np.tile(ages, 2), np.repeat([0.0, 1.0], len(ages))])
-        return cls(ages, predict(grid).reshape(2, len(ages), -1))
+        return cls(ages, np.ascontiguousarray(predict(grid)).reshape(2, len(ages), -1))
 
     def look_up(self, inputs: np.ndarray) -> np.ndarray:
         women, men = (
