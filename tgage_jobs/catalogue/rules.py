@@ -57,9 +57,13 @@ def rules_for(catalogue: Catalogue, code: str, unit: str, status: str, suffix: s
     return [_rule(match, code, unit, status, suffix) for match in catalogue.matches(code)]
 
 
+def is_struck_out(status: str) -> bool:
+    return bool(_STRUCK_OUT.search(status.strip().lower()))
+
+
 def _rule(match: Match, code: str, unit: str, status: str, suffix: str) -> Rule:
     measure = match.measure
-    is_struck_out = bool(_STRUCK_OUT.search(status.strip().lower()))
+    is_struck = is_struck_out(status)
     notation = _notation(measure, unit_key(unit), suffix.strip().lower())
     return Rule(
         code=code,
@@ -68,9 +72,9 @@ def _rule(match: Match, code: str, unit: str, status: str, suffix: str) -> Rule:
         suffix=suffix,
         measure_number=MEASURE_NUMBERS[measure.name],
         is_lab=measure.is_lab,
-        is_struck_out=is_struck_out,
+        is_struck_out=is_struck,
         is_amendment=bool(_AMENDMENT.search(status.strip().lower())),
-        refusal="struck out" if is_struck_out else notation.refusal,
+        refusal="struck out" if is_struck else notation.refusal,
         factor=notation.conversion.factor,
         shift=notation.conversion.shift,
         lowest=measure.possible[0],

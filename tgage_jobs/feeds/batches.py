@@ -15,7 +15,7 @@ from tgage_jobs.relations import Relation
 LONGEST_KEY = 200
 ROWS_PER_CHUNK = 100_000
 # What exports write for an empty cell. Not in required columns, where NA is a code for sodium.
-_EMPTY_TEXTS = r"('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN')"
+EMPTY_TEXTS = r"('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN')"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def prepare_batch(
     for column in sheet.columns:
         if relation.optional.get(column) == "text":
             workspace.database.execute(
-                f"UPDATE {sheet.table} SET {column} = NULL WHERE {column} IN {_EMPTY_TEXTS}"
+                f"UPDATE {sheet.table} SET {column} = NULL WHERE {column} IN {EMPTY_TEXTS}"
             )
     notes = [
         *(f"left the column {header!r}, which the mirror lacks" for header in sheet.ignored),

@@ -10,6 +10,7 @@ from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.batches import Batch, prepare_batch
 from tgage_jobs.feeds.date_columns import DateRules
 from tgage_jobs.feeds.date_spelling import DateOrder
+from tgage_jobs.feeds.identities import Ids, add_prefix
 from tgage_jobs.feeds.load_report import LoadReport
 from tgage_jobs.feeds.mirror_store import store_batches
 from tgage_jobs.feeds.sheets import SUFFIXES, read_sheet
@@ -26,6 +27,7 @@ def load_mirror(
     timezone: str,
     date_order: DateOrder | None,
     synthetic: bool = False,
+    ids: Ids = Ids(),  # noqa: B008 (frozen)
 ) -> LoadReport:
     """Load `directory/<relation>.csv` or `.parquet`, within the caller's transaction."""
     files, others = _find_files(directory)
@@ -34,10 +36,11 @@ def load_mirror(
             connection,
             schema,
             files,
-            _batches(workspace, files, DateRules(ZoneInfo(timezone), date_order)),
+            _batches(workspace, files, DateRules(ZoneInfo(timezone), date_order), ids.prefix),
             source=str(directory.resolve()),
             timezone=timezone,
             synthetic=synthetic,
+            check_ids=not ids.same_source,
         )
     notes = (f"Left {path.name!r}, which is no relation's CSV or Parquet file." for path in others)
     return LoadReport(taken, tuple(notes))
@@ -66,10 +69,11 @@ def _find_files(directory: Path) -> tuple[dict[str, Path], list[Path]]:
     return files, [path for path in paths if path not in files.values()]
 
 
-def _batches(workspace: Workspace, files: dict[str, Path], rules: DateRules) -> Iterator[Batch]:
+def _batches(workspace: Workspace, files: dict[str, Path], rules: DateRules, id_prefix: str) -> Iterator[Batch]:
     for name, path in files.items():
         relation = RELATIONS[name]
         with step(f"Reading {name}"):
             sheet = read_sheet(workspace, path, name, relation.columns, relation.required)
+            add_prefix(workspace, sheet, id_prefix)
             batch = prepare_batch(workspace, sheet, relation, rules)
         yield batch

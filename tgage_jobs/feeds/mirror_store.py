@@ -64,10 +64,12 @@ def store_batches(
     source: str,
     timezone: str,
     synthetic: bool,
+    check_ids: bool = False,
 ) -> dict[str, Taken]:
     """Write a batch for each of `relations`, facilities and residents first, or else nothing.
 
     `batches` may be lazy: none is asked for until the mirror is known to be ours to write.
+    `check_ids` refuses a load whose ids seem to be another source's.
     """
     with connection.transaction():
         _lock(connection, schema)
@@ -78,7 +80,10 @@ def store_batches(
         report = {}
         for batch in batches:
             name = batch.relation.name
-            taken = (merge_from if name in ours else create_from)(connection, schema, batch)
+            if name in ours:
+                taken = merge_from(connection, schema, batch, check_ids)
+            else:
+                taken = create_from(connection, schema, batch)
             counts = (taken.new, taken.corrected, taken.unchanged)
             connection.execute(
                 SQL("INSERT INTO {} VALUES (DEFAULT, %s, %s, %s, %s, %s, %s, %s)").format(

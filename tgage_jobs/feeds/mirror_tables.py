@@ -9,6 +9,7 @@ import pyarrow.csv
 from psycopg.sql import SQL, Composable, Identifier
 
 from tgage_jobs.feeds.batches import ROWS_PER_CHUNK, Batch
+from tgage_jobs.feeds.identities import refuse_collisions
 from tgage_jobs.feeds.load_report import Taken, rows
 from tgage_jobs.progress import step, track
 
@@ -37,13 +38,15 @@ def create_from(connection: psycopg.Connection, schema: str, batch: Batch) -> Ta
     return Taken(batch.count, 0, 0, (*batch.notes, *_orphans(connection, schema, table, batch)))
 
 
-def merge_from(connection: psycopg.Connection, schema: str, batch: Batch) -> Taken:
+def merge_from(connection: psycopg.Connection, schema: str, batch: Batch, check_ids: bool = False) -> Taken:
     """Add new rows and correct changed ones, in the batch's columns alone."""
     relation, table = batch.relation, Identifier(schema, batch.relation.name)
     incoming = Identifier("pg_temp", "incoming")
     connection.execute(SQL("CREATE TEMPORARY TABLE {} (LIKE {})").format(incoming, table))
     _copy(connection, incoming, batch)
     connection.execute(SQL("ANALYZE {}").format(incoming))
+    if check_ids:
+        refuse_collisions(connection, relation, table, incoming)
     parts = {
         "table": table,
         "incoming": incoming,

@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tgage_jobs.catalogue import Catalogue
 from tgage_jobs.feeds import mirror_files
+from tgage_jobs.feeds.date_columns import DateRules
+from tgage_jobs.feeds.exports import loading
+from tgage_jobs.feeds.identities import Ids
 from tgage_jobs.feeds.date_spelling import DateOrder
 from tgage_jobs.feeds.load_report import LoadReport
 from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
@@ -17,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def load_mirror(
-    warehouse: Warehouse, directory: Path, date_order: DateOrder | None = None
+    warehouse: Warehouse, directory: Path, date_order: DateOrder | None = None, ids: Ids | None = None
 ) -> LoadReport:
     settings = warehouse.settings
     with _real_mirror(warehouse) as connection:
@@ -27,7 +31,17 @@ def load_mirror(
             directory,
             timezone=settings.timezone.key,
             date_order=date_order,
+            ids=ids or Ids(),
         )
+
+
+def load_export(
+    warehouse: Warehouse, export: loading.Export, date_order: DateOrder | None = None
+) -> LoadReport:
+    settings = warehouse.settings
+    rules, catalogue = DateRules(settings.timezone, date_order), Catalogue(settings.site_catalogue)
+    with _real_mirror(warehouse) as connection:
+        return loading.load_export(connection, settings.mirror_schema, export, rules, catalogue)
 
 
 @contextmanager
@@ -38,6 +52,8 @@ def _real_mirror(warehouse: Warehouse) -> Iterator[Connection]:
         if was_demo := mirror_origin(connection, schema) == "synthetic":
             drop_synthetic_mirror(connection, schema)
         yield connection
+    if warehouse.settings.mirror_sql:
+        log.warning("The SELECTs in TGAGE_MIRROR_SQL are read in place of the loaded tables.")
     if was_demo:
         log.info("These records replace the demo's synthetic ones.")
         with warehouse.results("clear the demo") as connection:

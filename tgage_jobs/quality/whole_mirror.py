@@ -14,9 +14,13 @@ _DATE_TYPES = ("date", "timestamp with time zone", "timestamp without time zone"
 
 def check_mirror(mirror: Mirror) -> None:
     schema = mirror.settings.mirror_schema
-    present = {relation for relation, _ in mirror.column_types}
     needed = [name for name, relation in RELATIONS.items() if not relation.may_be_absent]
-    if absent := [name for name in needed if name not in present]:
+    if absent := [name for name in needed if name not in mirror.relations]:
+        if folder := mirror.settings.mirror_sql:
+            raise TGAgeError(
+                f"{folder} has no {' or '.join(f'{name}.sql' for name in absent)}, and schema "
+                f"{schema} has no such table or view. Add a SELECT for each."
+            )
         raise TGAgeError(
             f"The mirror's schema {schema} has no table or view named {', '.join(absent)}.\n"
             "Run `tgage load mirror DIR`, or set TGAGE_MIRROR_URL and TGAGE_MIRROR_SCHEMA."
@@ -26,13 +30,14 @@ def check_mirror(mirror: Mirror) -> None:
         {
             "schema": schema,
             "relation": name,
+            "origin": mirror.origin(name),
             "column": column,
             "found_type": (found := mirror.column_types.get((name, column))),
             "is_present": found is not None or column in relation.optional,
             "type_fits": found is None or expected == "text" or found in _DATE_TYPES,
         }
         for name, relation in RELATIONS.items()
-        if name in present
+        if name in mirror.relations
         for column, expected in relation.columns.items()
     )
     suites.require("mirror/columns", columns, "The mirror", "docs/mirror.md lists the columns.")

@@ -13,6 +13,7 @@ from tgage_jobs.catalogue import Catalogue
 from tgage_jobs.relations import RELATIONS, Relation
 from tgage_jobs.resources import SQL_DIR, read_sql
 from tgage_jobs.settings import Settings
+from tgage_jobs.warehouse import mirror_sql
 from tgage_jobs.warehouse.connections import Connection, retrying_conflicts
 from tgage_jobs.warehouse.frames import read_frame
 from tgage_jobs.warehouse.servers import Warehouse
@@ -29,7 +30,7 @@ class Mirror:
         self.settings = settings
         self.as_of = as_of
         self.catalogue = Catalogue(settings.site_catalogue)
-        self._connection = connection
+        self.connection = connection
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         connection.execute(
             "SELECT set_config('TimeZone', %s, true), set_config('jit', 'off', true),"
@@ -39,9 +40,22 @@ class Mirror:
         found = connection.execute(
             read_sql("extract/mirror_column"), {"schema": settings.mirror_schema}
         )
+        self._selects = mirror_sql.read_selects(settings.mirror_sql) if settings.mirror_sql else {}
         self.column_types: dict[tuple[str, str], str] = {
-            (relation, column): data_type for relation, column, data_type in found
+            (relation, column): data_type
+            for relation, column, data_type in found
+            if relation not in self._selects
         }
+        if self._selects:
+            connection.execute(
+                "SELECT set_config('search_path',"
+                " concat_ws(',', quote_ident(%s), nullif(current_setting('search_path'), '')), true)",
+                [settings.mirror_schema],
+            )
+        for relation, select in self._selects.items():
+            for column, data_type in mirror_sql.column_types(connection, relation, select).items():
+                self.column_types[relation, column] = data_type
+        self.relations = {relation for relation, _ in self.column_types}
 
     def query(
         self, name: str, using: Mapping[str, str] | None = None, **parameters: Any
@@ -51,10 +65,32 @@ class Mirror:
         A query may select from the mirror's relations and from the other queries, by name; they
         are put before it as common table expressions. `using` maps further names to queries.
         """
+        text = self._statement(name, using or {})
+        return read_frame(self.connection, text, {"as_of": self.as_of} | parameters)
+
+    def plan(self, relation: str, condition: str) -> dict[str, Any]:
+        """How Postgres would find a relation's rows, using an index wherever one can serve."""
+        explain = f"EXPLAIN (VERBOSE, FORMAT JSON) {self._statement(relation, {})} WHERE {condition}"
+        with self.connection.transaction(force_rollback=True):
+            self.connection.execute("SET LOCAL enable_seqscan = off")
+            [([explained],)] = self.connection.execute(explain, {}).fetchall()
+        return explained["Plan"]
+
+    def origin(self, relation: str) -> str:
+        """Where a relation comes from, for messages."""
+        is_select = relation in self._selects
+        return f"{relation}.sql" if is_select else f"{self.settings.mirror_schema}.{relation}"
+
+    def _statement(self, name: str, using: Mapping[str, str]) -> str:
         expressions: dict[str, str] = {}
-        self._define(name, using or {}, expressions)
-        text = f"WITH {', '.join(expressions.values())} SELECT * FROM {name}"
-        return read_frame(self._connection, text, {"as_of": self.as_of} | parameters)
+        self._define(name, using, expressions)
+        # A site's SELECTs come first, so that none of our names can hide one of its tables.
+        own = [
+            f'"site {relation}" AS NOT MATERIALIZED (\n{select}\n)'
+            for relation, select in self._selects.items()
+            if relation in expressions
+        ]
+        return f"WITH {', '.join([*own, *expressions.values()])} SELECT * FROM {name}"
 
     def _define(self, name: str, using: Mapping[str, str], expressions: dict[str, str]) -> None:
         if name in RELATIONS:
@@ -70,8 +106,7 @@ class Mirror:
 
     def _select(self, relation: Relation) -> str:
         """The relation with every column, in the expected type, whatever the site left out."""
-        is_present = any(name == relation.name for name, _ in self.column_types)
-        is_omitted = relation.may_be_absent and not is_present
+        is_omitted = relation.may_be_absent and relation.name not in self.relations
         columns = []
         for column, expected in relation.columns.items():
             found = self.column_types.get((relation.name, column))
@@ -83,6 +118,8 @@ class Mirror:
             else:
                 columns.append(f"{column}::{expected} AS {column}")
         table = sql.Identifier(self.settings.mirror_schema, relation.name).as_string()
+        if relation.name in self._selects:
+            table = f'"site {relation.name}"'
         source = "WHERE FALSE" if is_omitted else f"FROM {table.replace('%', '%%')}"
         return f"SELECT {', '.join(columns)} {source}"
 

@@ -35,13 +35,19 @@ class Readings:
 
     def latest(self) -> pd.DataFrame:
         """One row for each subject and measure that has any observation."""
-        found = self._query("latest_reading", self._subjects, rules=self._rules)
-        measures = pd.Categorical.from_codes(found.pop("measure_number"), list(MEASURES))
-        return found.assign(measure=measures)
+        return self._query("latest_reading", self._subjects, rules=self._rules)
 
     def rejected(self, among: Collection[int]) -> pd.DataFrame:
         """The observations of these subjects that cannot be used, each with its reason."""
         return self._query("rejected_reading", self._subjects.loc[among], rules=self._rules)
+
+    def rejections(self) -> pd.DataFrame:
+        """The number of observations that cannot be used, by `measure` and `reason`."""
+        return self._query("rejection_count", self._subjects, rules=self._rules)
+
+    def spellings(self) -> pd.DataFrame:
+        """The number of observations by `code`, `unit` and `status`, catalogued or not."""
+        return self._query("spelling_count", self._subjects)
 
     def days(self) -> pd.DataFrame:
         """The days on which each facility had readings."""
@@ -81,6 +87,8 @@ class Readings:
         )
         if "subject_number" in found:
             found["subject"] = subjects.index[found.pop("subject_number")]
+        if "measure_number" in found:
+            found["measure"] = pd.Categorical.from_codes(found.pop("measure_number"), [*MEASURES])
         if "group_number" in found:
             found["facility_id"] = np.asarray(facility_ids)[found.pop("group_number")]
         return found

@@ -1,0 +1,29 @@
+-- Adds one file's resources, out of their bundles. Those that are not mapped are only counted.
+INSERT INTO version
+WITH entry AS (
+    SELECT
+        unnest(CASE
+            WHEN (json ->> 'resourceType') = 'Bundle'
+                THEN from_json(json_extract(json, 'entry'), '[{"fullUrl": "text", "resource": "json"}]')
+            WHEN json_type(json) = 'ARRAY'
+                THEN list_transform(json_extract(json, '$[*]'), lambda one: { 'fullUrl': NULL, 'resource': one })
+            ELSE [{ 'fullUrl': NULL, 'resource': json }]
+        END) AS item
+    FROM file
+),
+
+headed AS (
+    SELECT
+        item.fullUrl AS full_url,
+        item.resource AS body,
+        item.resource ->> ['$.resourceType', '$.id', '$.meta.lastUpdated'] AS head
+    FROM entry
+)
+
+SELECT
+    head[1] AS type,
+    coalesce(head[2], regexp_extract(full_url, '[^/:]*$')) AS id,
+    full_url,
+    head[3] AS updated,
+    CASE WHEN list_contains($mapped, head[1]) THEN body END AS body
+FROM headed;

@@ -1,0 +1,1 @@
+"""Other systems' exports. Each format's mapping is sql/feeds/<format>.sql."""
