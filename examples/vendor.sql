@@ -19,12 +19,12 @@ CREATE TABLE vendor.census (
     bed text
 );
 INSERT INTO vendor.census VALUES
-(1, 501, 12, 'ADM', '2022-03-01 10:00', '14A'),
-(2, 501, 12, 'DIS', '2022-06-01 09:00', NULL),
-(3, 501, 12, 'ADM', '2023-09-15 11:00', '21B'),
-(4, 501, 12, 'HOSP', '2024-01-03 02:10', NULL),
-(5, 501, 12, 'RET', '2024-01-08 15:00', NULL),
-(6, 502, 12, 'ADM', '2023-01-10 14:00', '3');
+    (1, 501, 12, 'ADM', '2022-03-01 10:00', '14A'),
+    (2, 501, 12, 'DIS', '2022-06-01 09:00', NULL),
+    (3, 501, 12, 'ADM', '2023-09-15 11:00', '21B'),
+    (4, 501, 12, 'HOSP', '2024-01-03 02:10', NULL),
+    (5, 501, 12, 'RET', '2024-01-08 15:00', NULL),
+    (6, 502, 12, 'ADM', '2023-01-10 14:00', '3');
 
 -- One row for each round, and a column for each vital sign.
 CREATE TABLE vendor.vitals (
@@ -38,9 +38,9 @@ CREATE TABLE vendor.vitals (
     strikeout_dt timestamp
 );
 INSERT INTO vendor.vitals VALUES
-(1, 501, '2022-03-01 11:00', '140/82', 80, 158, 65, NULL),
-(2, 501, '2024-02-01 08:00', '132/78', 72, 150, NULL, NULL),
-(3, 501, '2024-02-15 08:00', '98/60', 110, 105, NULL, '2024-02-15 09:00');
+    (1, 501, '2022-03-01 11:00', '140/82', 80, 158, 65, NULL),
+    (2, 501, '2024-02-01 08:00', '132/78', 72, 150, NULL, NULL),
+    (3, 501, '2024-02-15 08:00', '98/60', 110, 105, NULL, '2024-02-15 09:00');
 
 CREATE TABLE vendor.lab_result (
     result_no integer PRIMARY KEY,
@@ -52,8 +52,8 @@ CREATE TABLE vendor.lab_result (
     result_status text
 );
 INSERT INTO vendor.lab_result VALUES
-(1, 501, '2024-01-20 06:00', 'HGB', '9.1 L', 'g/dL', 'F'),
-(2, 501, '2024-01-20 06:00', 'CREAT-S', '1100', 'ug/dL', 'F');
+    (1, 501, '2024-01-20 06:00', 'HGB', '9.1 L', 'g/dL', 'F'),
+    (2, 501, '2024-01-20 06:00', 'CREAT-S', '1100', 'ug/dL', 'F');
 
 CREATE TABLE vendor.diagnosis (client_no integer, dx_code text, entered_dt timestamp);
 INSERT INTO vendor.diagnosis VALUES (501, 'I50.9', '2023-09-15 12:00');

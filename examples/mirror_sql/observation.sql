@@ -11,10 +11,10 @@ FROM vitals
 CROSS JOIN
     LATERAL (
         VALUES
-        ('BP', vitals.bp, 'mmHg'),
-        ('Pulse', vitals.pulse::text, '/min'),
-        ('Weight', vitals.weight_lb::text, 'lb'),
-        ('Height', vitals.height_in::text, 'in')
+            ('BP', vitals.bp, 'mmHg'),
+            ('Pulse', vitals.pulse::text, '/min'),
+            ('Weight', vitals.weight_lb::text, 'lb'),
+            ('Height', vitals.height_in::text, 'in')
     ) AS sign (code, value, unit)
 WHERE sign.value IS NOT NULL
 UNION ALL

@@ -1,6 +1,9 @@
 -- For `tgage check`: what the mirror holds on the given residents, besides observations.
 SELECT
-    (SELECT count(*) FROM resident WHERE resident.death_date <= %(as_of)s) AS deaths,
+    (
+        SELECT count(*) FROM resident
+        WHERE resident.death_date <= %(as_of)s
+    ) AS deaths,
     (
         SELECT count(*) FROM diagnosis
         WHERE

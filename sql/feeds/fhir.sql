@@ -6,8 +6,8 @@ WITH spelled AS (
         id,
         unnest(list_append(
             list_transform(
-                from_json(json_extract(body, 'identifier'), '[{"system": "text", "value": "text"}]'),
-                lambda one: type || '?identifier=' || one.system || '|' || one.value
+                from_json(body ->> 'identifier', '[{"system": "text", "value": "text"}]'),
+                LAMBDA one: type || '?identifier=' || one.system || '|' || one.value
             ),
             full_url
         )) AS reference
@@ -23,7 +23,10 @@ GROUP BY reference
 HAVING count(DISTINCT id) = 1;
 
 CREATE MACRO id_in(pointer, wanted) AS coalesce(
-    (SELECT alias.id FROM alias WHERE alias.reference = pointer),
+    (
+        SELECT alias.id FROM alias
+        WHERE alias.reference = pointer
+    ),
     nullif(regexp_extract(pointer, '(?:^|/)' || wanted || '/([^/]+)(?:/_history/.*)?$', 1), '')
 );
 
@@ -35,16 +38,17 @@ CREATE MACRO whole_date(written) AS CASE
 END;
 
 CREATE MACRO codings(concept) AS coalesce(
-    from_json(json_extract(concept, 'coding'), '[{"system": "text", "code": "text", "display": "text"}]'), []
+    from_json(concept ->> 'coding', '[{"system": "text", "code": "text", "display": "text"}]'),
+    []
 );
 
 CREATE MACRO codes_in(concept, pattern) AS list_transform(
-    list_filter(codings(concept), lambda one: regexp_matches(coalesce(one.system, ''), pattern)),
-    lambda one: one.code
+    list_filter(codings(concept), LAMBDA one: regexp_matches(coalesce(one.system, ''), pattern)),
+    LAMBDA one: one.code
 );
 
 CREATE MACRO names_of(concept) AS list_prepend(
-    concept ->> 'text', list_transform(codings(concept), lambda one: one.display)
+    concept ->> 'text', list_transform(codings(concept), LAMBDA one: one.display)
 );
 
 INSERT INTO staged_person BY NAME
@@ -52,13 +56,16 @@ WITH patient AS (
     SELECT
         *,
         list_filter(
-            json_extract(body, '$.extension[*]'), lambda one: (one ->> 'url') LIKE '%/us-core-race'
+            json_extract(body, '$.extension[*]'), LAMBDA one: (one ->> 'url') LIKE '%/us-core-race'
         )[1] AS race,
         list_filter(
-            json_extract(body, '$.extension[*]'), lambda one: (one ->> 'url') LIKE '%/us-core-birthsex'
+            json_extract(body, '$.extension[*]'),
+            LAMBDA one: (one ->> 'url') LIKE '%/us-core-birthsex'
         )[1] ->> 'valueCode' AS birth_sex,
         coalesce(
-            list_filter(json_extract(body, '$.name[*]'), lambda one: (one ->> 'use') = 'official')[1],
+            list_filter(
+                json_extract(body, '$.name[*]'), LAMBDA one: (one ->> 'use') = 'official'
+            )[1],
             json_extract(body, '$.name[0]')
         ) AS name
     FROM resource
@@ -89,11 +96,11 @@ FROM resource
 WHERE type = 'Organization';
 
 INSERT INTO staged_class VALUES
-('NONAC', 'stay'),  -- Inpatient, non-acute
-('SNF', 'stay'),
-('IMP', 'hospital'),
-('ACUTE', 'hospital'),
-('EMER', 'emergency');
+    ('NONAC', 'stay'),  -- Inpatient, non-acute
+    ('SNF', 'stay'),
+    ('IMP', 'hospital'),
+    ('ACUTE', 'hospital'),
+    ('EMER', 'emergency');
 
 INSERT INTO staged_visit BY NAME
 SELECT
@@ -205,7 +212,8 @@ SELECT
     CASE
         WHEN verification IN ('refuted', 'entered-in-error', 'differential') THEN verification
         WHEN len(icd10s) > 0 THEN NULL
-        WHEN len(codes_in(json_extract(body, 'code'), 'snomed')) > 0 THEN 'coded in SNOMED, not ICD-10'
+        WHEN len(codes_in(json_extract(body, 'code'), 'snomed')) > 0
+            THEN 'coded in SNOMED, not ICD-10'
         ELSE 'not coded in ICD-10'
     END AS left_because
 FROM coded;
@@ -217,7 +225,9 @@ SELECT
     id_in(body ->> '$.medicationReference.reference', 'Medication') AS medication_id,
     names_of(json_extract(body, 'medicationCodeableConcept'))
     || [body ->> '$.medicationReference.display']
-    || flatten(list_transform(json_extract(body, '$.contained[*].code'), lambda one: names_of(one))) AS names,
+    || flatten(
+        list_transform(json_extract(body, '$.contained[*].code'), LAMBDA one: names_of(one))
+    ) AS names,
     whole_date(coalesce(
         body ->> '$.effectivePeriod.start',
         body ->> 'effectiveDateTime',
@@ -242,29 +252,37 @@ INSERT INTO staged_drug BY NAME
 SELECT
     prescription.file_row,
     prescription.resident_id,
-    array_to_string(prescription.names || names_of(json_extract(resource.body, 'code')), ' / ') AS name,
+    array_to_string(prescription.names || names_of(json_extract(resource.body, 'code')), ' / ')
+        AS name,
     prescription.started_on,
-    coalesce(prescription.stopped_on, CASE WHEN prescription.is_over THEN prescription.started_on END)
-        AS stopped_on,
+    coalesce(
+        prescription.stopped_on, CASE WHEN prescription.is_over THEN prescription.started_on END
+    ) AS stopped_on,
     prescription.left_because
 FROM prescription
 LEFT JOIN resource ON resource.type = 'Medication' AND prescription.medication_id = resource.id;
 
 INSERT INTO caveat VALUES
-(
-    'Took {} birth(s) with no day as the middle of the month or year.',
-    (SELECT count(*) FROM resource WHERE type = 'Patient' AND length(body ->> 'birthDate') < 10)
-),
-(
-    'Took {} finished encounter(s) with no end as ending on the first day.',
     (
-        SELECT count(*) FROM resource
-        WHERE
-            type = 'Encounter'
-            AND (body ->> 'status') = 'finished' AND (body ->> '$.period.end') IS NULL
-    )
-),
-(
-    'Took {} stopped drug(s) with no end as ending on the first day.',
-    (SELECT count(*) FROM prescription WHERE is_over AND stopped_on IS NULL)
-);
+        'Took {} birth(s) with no day as the middle of the month or year.',
+        (
+            SELECT count(*) FROM resource
+            WHERE type = 'Patient' AND length(body ->> 'birthDate') < 10
+        )
+    ),
+    (
+        'Took {} finished encounter(s) with no end as ending on the first day.',
+        (
+            SELECT count(*) FROM resource
+            WHERE
+                type = 'Encounter'
+                AND (body ->> 'status') = 'finished' AND (body ->> '$.period.end') IS NULL
+        )
+    ),
+    (
+        'Took {} stopped drug(s) with no end as ending on the first day.',
+        (
+            SELECT count(*) FROM prescription
+            WHERE is_over AND stopped_on IS NULL
+        )
+    );

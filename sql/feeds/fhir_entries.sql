@@ -4,9 +4,11 @@ WITH entry AS (
     SELECT
         unnest(CASE
             WHEN (json ->> 'resourceType') = 'Bundle'
-                THEN from_json(json_extract(json, 'entry'), '[{"fullUrl": "text", "resource": "json"}]')
+                THEN from_json(json ->> 'entry', '[{"fullUrl": "text", "resource": "json"}]')
             WHEN json_type(json) = 'ARRAY'
-                THEN list_transform(json_extract(json, '$[*]'), lambda one: { 'fullUrl': NULL, 'resource': one })
+                THEN list_transform(
+                    json_extract(json, '$[*]'), LAMBDA one: { 'fullUrl': NULL, 'resource': one }
+                )
             ELSE [{ 'fullUrl': NULL, 'resource': json }]
         END) AS item
     FROM file
@@ -25,5 +27,5 @@ SELECT
     coalesce(head[2], regexp_extract(full_url, '[^/:]*$')) AS id,
     full_url,
     head[3] AS updated,
-    CASE WHEN list_contains($mapped, head[1]) THEN body END AS body
+    CASE WHEN list_contains(getvariable('mapped'), head[1]) THEN body END AS body
 FROM headed;

@@ -105,12 +105,18 @@ CREATE TABLE mirror_observation AS
 WITH chosen AS (
     SELECT
         codes,
-        list_filter(codes, lambda code: list_contains(getvariable('known_codes'), code))[1] AS known
+        list_filter(codes, LAMBDA code: list_contains(getvariable('known_codes'), code))[1] AS known
     FROM (SELECT DISTINCT codes FROM staged_reading) AS spelled
 )
 
 SELECT
-    staged_reading.* EXCLUDE (codes),
+    staged_reading.file_row,
+    staged_reading.observation_id,
+    staged_reading.resident_id,
+    staged_reading.value,
+    staged_reading.unit,
+    staged_reading.observed_at,
+    staged_reading.status,
     coalesce(chosen.known, list_any_value(chosen.codes)) AS code,
     chosen.known IS NOT NULL AS is_known
 FROM staged_reading
@@ -163,27 +169,39 @@ WHERE kind <> 'stay' AND left_because IS NULL
 GROUP BY resident_id, kind, started_on;
 
 INSERT INTO caveat VALUES
-(
-    'Took {} death(s) with no date as on the day of the last record, or else of this load.',
-    (SELECT count(*) FROM staged_person WHERE is_dead AND death_date IS NULL)
-),
-(
-    'Took {} observation(s) whose code the catalogue lacks. `tgage check` lists the commonest.',
-    (SELECT count(*) FROM mirror_observation WHERE NOT is_known)
-),
-(
-    'Took {} patient(s) with no stay, who will have no score.',
     (
-        SELECT count(*) FROM staged_person
-        ANTI JOIN mirror_encounter ON staged_person.resident_id = mirror_encounter.resident_id
-        ANTI JOIN stored_encounter ON staged_person.resident_id = stored_encounter.resident_id
-    )
-),
-(
-    'Left {} visit(s): neither a long-term stay nor a visit to hospital.',
-    (SELECT count(*) FROM classed_visit WHERE kind IS NULL AND left_because IS NULL)
-),
-(
-    'Left {} long-term stay(s): --one-stay takes their place.',
-    (SELECT count(*) FROM classed_visit WHERE kind = 'stay' AND getvariable('one_stay'))
-);
+        'Took {} death(s) with no date as on the day of the last record, or else of this load.',
+        (
+            SELECT count(*) FROM staged_person
+            WHERE is_dead AND death_date IS NULL
+        )
+    ),
+    (
+        'Took {} observation(s) whose code the catalogue lacks. `tgage check` lists the commonest.',
+        (
+            SELECT count(*) FROM mirror_observation
+            WHERE NOT is_known
+        )
+    ),
+    (
+        'Took {} patient(s) with no stay, who will have no score.',
+        (
+            SELECT count(*) FROM staged_person
+            ANTI JOIN mirror_encounter ON staged_person.resident_id = mirror_encounter.resident_id
+            ANTI JOIN stored_encounter ON staged_person.resident_id = stored_encounter.resident_id
+        )
+    ),
+    (
+        'Left {} visit(s): neither a long-term stay nor a visit to hospital.',
+        (
+            SELECT count(*) FROM classed_visit
+            WHERE kind IS NULL AND left_because IS NULL
+        )
+    ),
+    (
+        'Left {} long-term stay(s): --one-stay takes their place.',
+        (
+            SELECT count(*) FROM classed_visit
+            WHERE kind = 'stay' AND getvariable('one_stay')
+        )
+    );

@@ -60,18 +60,24 @@ LEFT JOIN followed ON person.person_id = followed.person_id
 LEFT JOIN concept ON person.race_concept_id = concept.concept_id;
 
 INSERT INTO caveat VALUES
-(
-    'Took {} birth(s) with no day as the middle of the month or year.',
-    (SELECT count(*) FROM person WHERE coalesce(day_of_birth, birth_datetime, '0') = '0')
-),
-(
-    'Left {} cause(s) of death: not coded in ICD-10.',
-    (SELECT count(*) FROM died WHERE has_cause AND death_cause IS NULL)
-),
-(
-    'Left {} death(s): the person is not in PERSON.',
-    (SELECT count(*) FROM died ANTI JOIN person ON died.person_id = person.person_id)
-);
+    (
+        'Took {} birth(s) with no day as the middle of the month or year.',
+        (
+            SELECT count(*) FROM person
+            WHERE coalesce(day_of_birth, birth_datetime, '0') = '0'
+        )
+    ),
+    (
+        'Left {} cause(s) of death: not coded in ICD-10.',
+        (
+            SELECT count(*) FROM died
+            WHERE has_cause AND death_cause IS NULL
+        )
+    ),
+    (
+        'Left {} death(s): the person is not in PERSON.',
+        (SELECT count(*) FROM died ANTI JOIN person ON died.person_id = person.person_id)
+    );
 
 INSERT INTO staged_place
 SELECT
@@ -82,16 +88,16 @@ FROM care_site
 LEFT JOIN location ON care_site.location_id = location.location_id;
 
 INSERT INTO staged_class VALUES
-('42898160', 'stay'),  -- Non-hospital institution
-('8615', 'stay'),  -- Assisted living facility
-('8676', 'stay'),  -- Nursing facility
-('8827', 'stay'),  -- Custodial care facility
-('8863', 'stay'),  -- Skilled nursing facility
-('9201', 'hospital'),
-('8717', 'hospital'),
-('262', 'hospital'),  -- Emergency room, then inpatient
-('9203', 'emergency'),
-('8870', 'emergency');
+    ('42898160', 'stay'),  -- Non-hospital institution
+    ('8615', 'stay'),  -- Assisted living facility
+    ('8676', 'stay'),  -- Nursing facility
+    ('8827', 'stay'),  -- Custodial care facility
+    ('8863', 'stay'),  -- Skilled nursing facility
+    ('9201', 'hospital'),
+    ('8717', 'hospital'),
+    ('262', 'hospital'),  -- Emergency room, then inpatient
+    ('9203', 'emergency'),
+    ('8870', 'emergency');
 
 INSERT INTO staged_visit BY NAME
 SELECT

@@ -23,7 +23,7 @@ SELECT
 FROM organizations;
 
 INSERT INTO staged_class VALUES
-('snf', 'stay'), ('inpatient', 'hospital'), ('emergency', 'emergency');
+    ('snf', 'stay'), ('inpatient', 'hospital'), ('emergency', 'emergency');
 
 INSERT INTO staged_visit BY NAME
 SELECT

@@ -42,7 +42,7 @@ def find_gaps(catalogue: Catalogue, spellings: pd.DataFrame) -> Gaps:
 
 
 def site_file_draft(catalogue: Catalogue, gaps: Gaps, most_units: int) -> list[str]:
-    """Lines of TOML, with capitals where only the site can say: a guess could be a wrong measure."""
+    """Lines of TOML, with capitals where only the site can say: a guess could be wrong."""
     lines = []
     for name, units in gaps.units[:most_units].groupby("measure", sort=False).unit:
         pairs = ", ".join(f"{_quoted(unit)} = FACTOR" for unit in units)

@@ -29,9 +29,9 @@ _CHANGES = {
         "stored.birth_date <> incoming.birth_date",
         # A slip of the hand changes one part of the date, or swaps day and month.
         """to_char(stored.birth_date, 'YYYYMMDD') <> to_char(incoming.birth_date, 'YYYYDDMM') AND (
-            (extract(YEAR FROM stored.birth_date) <> extract(YEAR FROM incoming.birth_date))::int
-            + (extract(MONTH FROM stored.birth_date) <> extract(MONTH FROM incoming.birth_date))::int
-            + (extract(DAY FROM stored.birth_date) <> extract(DAY FROM incoming.birth_date))::int
+            (to_char(stored.birth_date, 'YYYY') <> to_char(incoming.birth_date, 'YYYY'))::int
+            + (to_char(stored.birth_date, 'MM') <> to_char(incoming.birth_date, 'MM'))::int
+            + (to_char(stored.birth_date, 'DD') <> to_char(incoming.birth_date, 'DD'))::int
             + coalesce(lower(left(stored.sex, 1)) <> lower(left(incoming.sex, 1)), FALSE)::int
         ) > 1""",
     ),
@@ -44,7 +44,9 @@ _CHANGES = {
 def add_prefix(workspace: Workspace, sheet: Sheet, prefix: str) -> None:
     for column in sheet.columns:
         if prefix and column.endswith("_id"):
-            workspace.database.execute(f"UPDATE {sheet.table} SET {column} = ? || {column}", [prefix])
+            workspace.database.execute(
+                f"UPDATE {sheet.table} SET {column} = ? || {column}", [prefix]
+            )
 
 
 def refuse_collisions(

@@ -69,7 +69,9 @@ def _find_files(directory: Path) -> tuple[dict[str, Path], list[Path]]:
     return files, [path for path in paths if path not in files.values()]
 
 
-def _batches(workspace: Workspace, files: dict[str, Path], rules: DateRules, id_prefix: str) -> Iterator[Batch]:
+def _batches(
+    workspace: Workspace, files: dict[str, Path], rules: DateRules, id_prefix: str
+) -> Iterator[Batch]:
     for name, path in files.items():
         relation = RELATIONS[name]
         with step(f"Reading {name}"):

@@ -54,7 +54,9 @@ class Checkup:
 
 def check(warehouse: Warehouse, as_of: date | None = None) -> Checkup:
     with step("Checking the mirror"):
-        return read_mirror(warehouse, warehouse.settings.run_date(as_of), "check the mirror", _check)
+        return read_mirror(
+            warehouse, warehouse.settings.run_date(as_of), "check the mirror", _check
+        )
 
 
 def _check(mirror: Mirror) -> Checkup:

@@ -8,9 +8,9 @@ from pathlib import Path
 from tgage_jobs.catalogue import Catalogue
 from tgage_jobs.feeds import mirror_files
 from tgage_jobs.feeds.date_columns import DateRules
+from tgage_jobs.feeds.date_spelling import DateOrder
 from tgage_jobs.feeds.exports import loading
 from tgage_jobs.feeds.identities import Ids
-from tgage_jobs.feeds.date_spelling import DateOrder
 from tgage_jobs.feeds.load_report import LoadReport
 from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
 from tgage_jobs.warehouse.connections import Connection
@@ -21,7 +21,10 @@ log = logging.getLogger(__name__)
 
 
 def load_mirror(
-    warehouse: Warehouse, directory: Path, date_order: DateOrder | None = None, ids: Ids | None = None
+    warehouse: Warehouse,
+    directory: Path,
+    date_order: DateOrder | None = None,
+    ids: Ids | None = None,
 ) -> LoadReport:
     settings = warehouse.settings
     with _real_mirror(warehouse) as connection:

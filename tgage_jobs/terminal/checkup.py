@@ -90,14 +90,16 @@ def _print_gaps(checkup: Checkup) -> None:
         ("Statuses", gaps.statuses),
     ):
         if len(found):
-            part = f" (the commonest {_MOST_LISTED} of {len(found):,})" * (len(found) > _MOST_LISTED)
+            part = f" (the commonest {_MOST_LISTED} of {len(found):,})" * (
+                len(found) > _MOST_LISTED
+            )
             print(f"\n{title}{part}")
             rows = found[:_MOST_LISTED].itertuples(index=False)
             print_table(found.columns, [[str(cell)[:_WIDEST_CELL] for cell in row] for row in rows])
     if draft := site_file_draft(checkup.catalogue, gaps, _MOST_LISTED):
         print(
             "\nTo add a code or unit of one of the measures, fill in the capitals, save this as a\n"
-            "file of your own, and set TGAGE_SITE_CATALOGUE to its path. An upgrade leaves it alone."
+            "file of yours, and set TGAGE_SITE_CATALOGUE to its path. An upgrade leaves it alone."
         )
         print(*(f"  {line}" for line in draft), sep="\n")
     else:

@@ -40,9 +40,9 @@ def _scans(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _advice(mirror: Mirror, relation: str, scan: dict[str, Any]) -> list[str]:
-    names = {"schema": scan["Schema"], "table": scan["Relation Name"]}
+    names = {"schema_name": scan["Schema"], "table_name": scan["Relation Name"]}
     [(table, row_count, first_key)] = mirror.connection.execute(
-        read_sql("index_facts"), names | {"index": scan.get("Index Name")}
+        read_sql("index_facts"), names | {"index_name": scan.get("Index Name")}
     ).fetchall()
     indexed, filtered = (
         re.sub(rf"(?<![\w\"])\"?{re.escape(scan['Alias'])}\"?\.", "", scan.get(part, ""))
@@ -52,7 +52,9 @@ def _advice(mirror: Mirror, relation: str, scan: dict[str, Any]) -> list[str]:
     if key is None:
         if indexed or "Recheck Cond" in scan or row_count < _LARGE_TABLE_ROWS:
             return []
-        return [f"-- {relation} reads all of {table} for one resident. Index the column it joins on."]
+        return [
+            f"-- {relation} reads all of {table} for one resident. Index the column it joins on."
+        ]
     if _PROBE in indexed and (first_key is None or _bare(first_key) == _bare(key)):
         return []
     keys = [key if re.fullmatch(r"\w+|\"[^\"]+\"", key) else f"({key})"]

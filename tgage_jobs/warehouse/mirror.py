@@ -48,8 +48,8 @@ class Mirror:
         }
         if self._selects:
             connection.execute(
-                "SELECT set_config('search_path',"
-                " concat_ws(',', quote_ident(%s), nullif(current_setting('search_path'), '')), true)",
+                "SELECT set_config('search_path', concat_ws(',', quote_ident(%s),"
+                " nullif(current_setting('search_path'), '')), true)",
                 [settings.mirror_schema],
             )
         for relation, select in self._selects.items():
@@ -70,7 +70,9 @@ class Mirror:
 
     def plan(self, relation: str, condition: str) -> dict[str, Any]:
         """How Postgres would find a relation's rows, using an index wherever one can serve."""
-        explain = f"EXPLAIN (VERBOSE, FORMAT JSON) {self._statement(relation, {})} WHERE {condition}"
+        explain = (
+            f"EXPLAIN (VERBOSE, FORMAT JSON) {self._statement(relation, {})} WHERE {condition}"
+        )
         with self.connection.transaction(force_rollback=True):
             self.connection.execute("SET LOCAL enable_seqscan = off")
             [([explained],)] = self.connection.execute(explain, {}).fetchall()

@@ -31,7 +31,9 @@ def read_selects(folder: Path) -> dict[str, str]:
 def column_types(connection: Connection, relation: str, select: str) -> dict[str, str]:
     with reported_as(f"run {relation}.sql of TGAGE_MIRROR_SQL, which must be one SELECT"):
         # A binary result needs the protocol that takes one statement only.
-        cursor = connection.execute(f"SELECT * FROM (\n{select}\n) AS site LIMIT 0", {}, binary=True)
+        cursor = connection.execute(
+            f"SELECT * FROM (\n{select}\n) AS site LIMIT 0", {}, binary=True
+        )
     columns = cursor.description or []
     names = connection.execute(
         "SELECT unnest(%s::oid[])::regtype::text", [[column.type_code for column in columns]]

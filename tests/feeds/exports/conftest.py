@@ -18,7 +18,9 @@ class Loader(Site):
         directory = next(self._folders)
         for name, content in files.items():
             (directory / name).parent.mkdir(parents=True, exist_ok=True)
-            (directory / name).write_bytes(content.encode() if isinstance(content, str) else content)
+            (directory / name).write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
         return "\n".join(load_export(self.warehouse, Export(format, directory, **options)).lines())
 
     def stored(self, relation, columns):

@@ -43,6 +43,7 @@ def stage(workspace: Workspace, directory: Path, rules: DateRules) -> Staged:
     workspace.database.execute(
         "CREATE TABLE version (type text, id text, full_url text, updated text, body json)"
     )
+    workspace.database.execute("SET VARIABLE mapped = ?", [_MAPPED])
     for number, path in enumerate(track(readable, "Reading"), start=1):
         # Bundles are often named after their patient.
         is_bundle = ".json" in map(str.lower, path.suffixes)
@@ -70,7 +71,10 @@ def _append(workspace: Workspace, path: Path, name: str, is_bundle: bool) -> Non
     copy = workspace.folder / "input.json"
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as text, copy.open("w", encoding="utf-8") as to:
+        with (
+            opener(path, "rt", encoding="utf-8-sig") as text,
+            copy.open("w", encoding="utf-8") as to,
+        ):
             shutil.copyfileobj(text, to)
         size = copy.stat().st_size
         if is_bundle and size > MOST_BYTES_IN_A_BUNDLE:
@@ -83,7 +87,7 @@ def _append(workspace: Workspace, path: Path, name: str, is_bundle: bool) -> Non
             FROM read_json_objects({literal(copy)}, format = '{layout}', hive_partitioning = false,
                                    maximum_object_size = {size + 1 if is_bundle else 2**24})
         """)
-        workspace.database.execute(read_sql("feeds/fhir_entries"), {"mapped": _MAPPED})
+        workspace.database.execute(read_sql("feeds/fhir_entries"))
     except UnicodeDecodeError:
         raise TGAgeError(f"{name} is not UTF-8 text, which FHIR requires.") from None
     except (OSError, EOFError, zlib.error) as error:
@@ -91,7 +95,9 @@ def _append(workspace: Workspace, path: Path, name: str, is_bundle: bool) -> Non
         raise TGAgeError(f"{name} cannot be read: {cause}.") from None
     except duckdb.InvalidInputException as error:
         # DuckDB's own message may quote the resource.
-        fault = "has a line of over 16 MB" if "maximum_object" in str(error) else "is not valid JSON"
+        fault = (
+            "has a line of over 16 MB" if "maximum_object" in str(error) else "is not valid JSON"
+        )
         raise TGAgeError(f"{name} {fault}. Export it again if it was cut short.") from None
 
 
@@ -108,6 +114,6 @@ def _keep_latest_versions(workspace: Workspace, directory: Path) -> list[str]:
     if clash := workspace.row("SELECT type, file_row FROM resource WHERE is_disputed ORDER BY ALL"):
         raise TGAgeError(
             f"Among {_source(clash[0])}, number {clash[1]} has the id of another that differs, and "
-            "meta.lastUpdated does not say which is right. Load each export on its own, oldest first."
+            "meta.lastUpdated does not say which is right. Load each export alone, oldest first."
         )
     return [f"Left {count:,} {kind} resource(s), which the mirror lacks." for kind, count in left]

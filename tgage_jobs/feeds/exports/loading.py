@@ -1,10 +1,12 @@
 """Loads an export: stages it, maps it to the mirror's relations, and says what it left."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import duckdb
 import psycopg
 import pyarrow as pa
 
@@ -64,7 +66,7 @@ def load_export(
         notes.extend([*_what_was_left(workspace), *staged.notes])
         yield from _relations(workspace, export, staged, rules)
 
-    with open_workspace() as workspace:
+    with open_workspace() as workspace, _without_values(export):
         taken = store_batches(
             connection,
             schema,
@@ -76,6 +78,20 @@ def load_export(
             check_ids=not export.ids.same_source,
         )
     return LoadReport(taken, tuple(notes))
+
+
+@contextmanager
+def _without_values(export: Export) -> Iterator[None]:
+    """DuckDB's own messages may quote a record."""
+    try:
+        yield
+    except duckdb.OutOfMemoryException:
+        raise
+    except duckdb.Error as error:
+        raise TGAgeError(
+            f"Could not map {export.directory} ({type(error).__name__}). Nothing was loaded. "
+            f"Check that it is a valid {export.format} export."
+        ) from None
 
 
 def _apply_options(workspace: Workspace, export: Export) -> None:
@@ -100,7 +116,9 @@ def _look_up(workspace: Workspace, catalogue: Catalogue) -> None:
 
 
 def _require_stays(workspace: Workspace, export: Export) -> None:
-    if workspace.row("SELECT 1 FROM mirror_encounter UNION ALL SELECT 1 FROM stored_encounter LIMIT 1"):
+    if workspace.row(
+        "SELECT 1 FROM mirror_encounter UNION ALL SELECT 1 FROM stored_encounter LIMIT 1"
+    ):
         return
     if export.one_stay:
         raise TGAgeError(f"{export.directory} has no patient with a dated visit or observation.")

@@ -38,4 +38,6 @@ def files_under(directory: Path) -> list[Path]:
 def unread(directory: Path, paths: list[Path]) -> tuple[str, ...]:
     """Files are counted by kind, since one may be named after a patient."""
     kinds = sorted({path.suffix.lower() or "no suffix" for path in paths})
-    return (f"Left {len(paths):,} other file(s) in {directory} ({', '.join(kinds)}).",) * bool(paths)
+    return (f"Left {len(paths):,} other file(s) in {directory} ({', '.join(kinds)}).",) * bool(
+        paths
+    )

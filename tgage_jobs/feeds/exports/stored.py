@@ -39,7 +39,9 @@ def fetch_stored(
         table = Identifier(schema, relation)
         rows = []
         if connection.execute("SELECT to_regclass(%s)", [table.as_string()]).fetchone() != (None,):
-            ids = [id_prefix + one for (one,) in workspace.database.execute(asked).fetchall() if one]
+            ids = [
+                id_prefix + one for (one,) in workspace.database.execute(asked).fetchall() if one
+            ]
             # JSON spells dates in ISO, whatever the server's DateStyle.
             texts = SQL(", ").join(
                 SQL("substr(to_json({}) #>> '{{}}', {})").format(
