@@ -4,10 +4,18 @@ import difflib
 import os
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import DirectoryPath, Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic import (
+    DirectoryPath,
+    Field,
+    FilePath,
+    ImportString,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tgage_jobs.clocks.registry import CLOCKS
@@ -16,15 +24,28 @@ from tgage_jobs.errors import TGAgeError
 _PREFIX = "TGAGE_"
 
 
-class Settings(BaseSettings):
+class DagSettings(BaseSettings):
+    """All that parsing a DAG reads. It names no file, since only the workers may have those."""
+
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
 
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    nightly_schedule: str = "0 4 * * *"
+    refit_schedule: str = "0 12 1 * *"
+    maintenance_schedule: str = "0 22 * * *"
+    gpu_queue: str | None = None
+    gpu_fallback: bool = True
+    retry_seconds: int = Field(120, ge=1)
+    notify_email: str | None = None
+    notifier: ImportString | None = None
+
+
+class Settings(DagSettings):
     home: Path = Field(Path("~/.local/share/tgage"), validate_default=True)
     database_url: SecretStr | None = None
     mirror_url: SecretStr | None = None
     mirror_schema: str = Field("ehr", max_length=63)
     mirror_sql: DirectoryPath | None = None
-    timezone: ZoneInfo = ZoneInfo("UTC")
     site_catalogue: FilePath | None = None
     expectations_dir: DirectoryPath | None = None
 
@@ -37,6 +58,10 @@ class Settings(BaseSettings):
     tabpfn_weights: str = "v2"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     max_shards: int = Field(32, ge=1, le=1024)
+
+    keep_cache_days: int = Field(14, ge=1, le=36_500)
+    keep_log_days: int = Field(90, ge=1, le=36_500)
+    keep_quarantine_days: int = Field(90, ge=0, le=36_500)
 
     @field_validator("home")
     @classmethod
@@ -69,11 +94,22 @@ class Settings(BaseSettings):
         return as_of or today
 
 
+Loaded = TypeVar("Loaded", bound=DagSettings)
+
+
 def load_settings(**overrides: Any) -> Settings:
+    return _load(Settings, overrides)
+
+
+def load_dag_settings() -> DagSettings:
+    return _load(DagSettings, {})
+
+
+def _load(kind: type[Loaded], overrides: dict[str, Any]) -> Loaded:
     """Read the environment. Errors name the variable and never its value, which may be secret."""
     _refuse_misspellings()
     try:
-        return Settings(**overrides)
+        return kind(**overrides)
     except ValidationError as error:
         first = error.errors()[0]
         name = _PREFIX + str(first["loc"][0]).upper()

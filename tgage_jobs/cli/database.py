@@ -1,5 +1,6 @@
-"""Commands on the results database."""
+"""Commands that set up and look after an installation: its database and its DAGs."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -28,6 +29,24 @@ def migrate() -> None:
     """Create or upgrade the results schema."""
     open_warehouse().migrate()
     print("The results schema is up to date.")
+
+
+@app.command()
+def maintain() -> None:
+    """Close runs that died, apply retention, clear stale caches and refresh statistics."""
+    from tgage_jobs.jobs.maintenance import maintain
+
+    for what, count in maintain(open_warehouse()).items():
+        print(f"{what}: {count:,}")
+
+
+@app.command()
+def dags(folder: Annotated[Path, Argument(help="Your Airflow's DAG folder.")]) -> None:
+    """Copy the DAG files into an Airflow that you already run."""
+    from tgage_jobs.jobs.dag_files import copy_dag_files
+
+    for path in copy_dag_files(folder):
+        print(f"Wrote {path}")
 
 
 @db.command("url")

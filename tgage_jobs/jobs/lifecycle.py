@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
+from pathlib import Path
 
 from tgage_jobs.clocks.interface import Clock, Runtime
 from tgage_jobs.clocks.registry import load_clock
@@ -13,6 +14,10 @@ from tgage_jobs.warehouse import models, runs
 from tgage_jobs.warehouse.demo_results import forget_demo_results, has_real_results
 from tgage_jobs.warehouse.runs import Run
 from tgage_jobs.warehouse.servers import Warehouse
+
+
+class NoModelError(TGAgeError):
+    """A night cannot start, because the primary clock has never been fitted."""
 
 
 def start_run(
@@ -42,7 +47,7 @@ def start_run(
             whole_operator=whole_operator,
         )
         if kind == "score" and run.primary_clock not in run.models:
-            raise TGAgeError(f"There is no {run.primary_clock} model yet. Run: tgage refit")
+            raise NoModelError(f"There is no {run.primary_clock} model yet. Run: tgage refit")
         return run
 
 
@@ -63,7 +68,11 @@ def safe_message(error: BaseException) -> str:
 
 
 def runtime(settings: Settings) -> Runtime:
-    return Runtime(settings.device, settings.home / "cache", settings.tabpfn_weights)
+    return Runtime(settings.device, cache_dir(settings), settings.tabpfn_weights)
+
+
+def cache_dir(settings: Settings) -> Path:
+    return settings.home / "cache"
 
 
 class StoredClocks:
