@@ -7,6 +7,7 @@
 
 x-airflow: &airflow
   image: tgage:cpu
+  pull_policy: never
   init: true
   # Any TGAGE_* setting in .env reaches every service.
   env_file: .env

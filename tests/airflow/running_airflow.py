@@ -47,11 +47,9 @@ class RunningAirflow:
         self.api.post(f"/dags/{dag_id}/dagRuns", json=body).raise_for_status()
         return self.finished(dag_id, number)
 
-    def backfill(self, dag_id, start, end):
-        number = len(self.runs(dag_id))
+    def start_backfill(self, dag_id, start, end):
         body = {"dag_id": dag_id, "from_date": start.isoformat(), "to_date": end.isoformat()}
         self.api.post("/backfills", json=body).raise_for_status()
-        return self.finished(dag_id, number)
 
 
 def tasks(run, task_id):

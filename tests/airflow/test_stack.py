@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -108,21 +109,27 @@ def airflow(site, cli_scores, mailbox, tmp_path_factory):
         stack.stop()
 
 
+@contextmanager
+def publishing_stalled(airflow, site):
+    """Stalls shards inside their transactions. Yields a call that waits for one to get there."""
+
+    def waiting():
+        assert airflow.query("SELECT run_id FROM dag_run WHERE state = 'failed'") == []
+        return site.execute(
+            "SELECT pid FROM pg_locks WHERE NOT granted"
+            " AND relation = 'tgage_store.score_history'::regclass"
+        ).fetchone()
+
+    with psycopg.connect(site.url) as blocker:
+        blocker.execute("LOCK tgage_store.score_history IN SHARE MODE")
+        yield lambda: airflow.wait_for(waiting)["pid"]
+
+
 @pytest.fixture(scope="module")
 def first_scores(airflow, site):
     """Nobody does anything, but the CPU worker is killed while the shards are half published."""
-    with psycopg.connect(site.url) as blocker:
-        blocker.execute("LOCK tgage_store.score_history IN SHARE MODE")
-        waiting = (
-            "SELECT FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE NOT granted"
-            " AND datname = current_database() AND application_name = 'tgage'"
-        )
-
-        def shard_is_publishing():
-            assert airflow.query("SELECT run_id FROM dag_run WHERE state = 'failed'") == []
-            return site.execute(waiting).rowcount
-
-        airflow.wait_for(shard_is_publishing)
+    with publishing_stalled(airflow, site) as stalled_backend:
+        stalled_backend()
         airflow.stack.stop_services("worker", seconds=0)
     after_the_kill = site.view("current_scores")
     airflow.stack.start_service("worker")
@@ -171,13 +178,22 @@ def test_the_night_publishes_the_same_scores_as_the_cli(first_scores, cli_scores
 
 
 @pytest.fixture(scope="module")
-def backfill(first_scores, airflow):
+def backfill(first_scores, airflow, site):
+    """Its connection to Postgres is cut while it publishes."""
     midnight = datetime.combine(TODAY - timedelta(days=40), time(), ZONE)
-    return airflow.backfill("tgage_nightly", midnight, midnight + timedelta(hours=1))
+    with publishing_stalled(airflow, site) as stalled_backend:
+        airflow.start_backfill("tgage_nightly", midnight, midnight + timedelta(hours=1))
+        site.execute("SELECT pg_terminate_backend(%s)", stalled_backend())
+    return airflow.finished("tgage_nightly", 2)
+
+
+def test_a_lost_connection_is_retried_and_leaves_no_trace(backfill, mailbox):
+    assert max(shard["try_number"] for shard in tasks(backfill, "score_shard")) == 2
+    assert backfill["state"] == "success"
+    assert mailbox.received == []
 
 
 def test_a_backfill_adds_history_for_its_own_local_date(backfill, site, first_scores):
-    assert backfill["state"] == "success"
     history = site.rows("SELECT DISTINCT as_of FROM tgage.score_history WHERE backfill")
     assert history.as_of.tolist() == [TODAY - timedelta(days=40)]
     pd.testing.assert_frame_equal(site.view("clock_scores"), first_scores.scores)

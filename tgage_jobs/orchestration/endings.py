@@ -16,12 +16,13 @@ def record_outcome(tgage_run: int | None) -> dict[str, Any]:
 
 
 def conclude(tgage_run: int | None, summary: str | None = None) -> dict[str, Any]:
-    """The run's counts. Airflow gives a run the state of its last task, so this must not pass."""
+    """The run's counts. Airflow gives a run the state of its last task, so this one judges."""
     from tgage_jobs.orchestration.connections import open_run
     from tgage_jobs.warehouse import runs
 
     context = get_current_context()
-    why = causes(context) or [NO_CAUSE]
+    found = causes(context)
+    why = found or [NO_CAUSE]
     if tgage_run is None:
         if reasons := skip_reasons(context):
             raise AirflowSkipException(reasons[0])
@@ -33,4 +34,6 @@ def conclude(tgage_run: int | None, summary: str | None = None) -> dict[str, Any
             run = runs.finish(connection, run.run_id, "failed", message)
     if run.status != "succeeded":
         raise TGAgeError(run.message)
+    if found:
+        raise TGAgeError("\n".join(found))
     return run.counts

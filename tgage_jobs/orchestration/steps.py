@@ -30,7 +30,12 @@ NO_CAUSE = (
 
 def step(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Use in place of Airflow's `@task`, with the same options."""
-    return lambda function: task(guarded(function), multiple_outputs=False, **options)
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        # Airflow shows a docstring by itself only for tasks that are not mapped.
+        return task(doc_md=function.__doc__, multiple_outputs=False, **options)(guarded(function))
+
+    return decorate
 
 
 def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
