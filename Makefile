@@ -34,3 +34,4 @@ pin:
 	sh scripts/pin.sh
 
 -include deploy/airflow.mk
+-include studies/studies.mk
