@@ -152,3 +152,12 @@ import tgage_jobs.clocks.tgage, tgage_jobs.clocks.hazard_net
 assert not {"tabpfn", "lifelines"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_measures_that_are_noise_make_nobody_much_older_or_younger(newcomers):
+    def noise(rows, seed):
+        values = np.random.default_rng(seed).normal(50, 5, (len(rows), len(PAPER_MEASURES)))
+        return rows.assign(**dict(zip(PAPER_MEASURES, values.T, strict=True)))
+
+    clock = fit(noise(simulate(2_000), 0)).clock
+    assert clock.score(noise(newcomers, 1)).age_acceleration.std() < 1.5

@@ -4,7 +4,9 @@ import numpy as np
 import torch
 
 MEMBERS = 8
+FOLDS = 8
 HIDDEN = 64
+ROWS_A_CHUNK = 1024
 # In years. Short at first, when mortality is high after admission; later deaths teach too.
 EDGES = np.array([0, 0.25, 1, 2, 3, 5, 8, 12, np.inf])
 INTERVALS = len(EDGES) - 1
@@ -35,10 +37,25 @@ def log_hazards(weights: Weights, scaled: torch.Tensor) -> torch.Tensor:
     return weights["baseline"] + inputs @ linear + hidden @ curved
 
 
-def ensemble_hazards(weights: Weights, scaled: np.ndarray) -> np.ndarray:
-    """Rows × intervals: the members' geometric mean, in the precision of float64 weights."""
-    chunks = torch.tensor(scaled, dtype=torch.float64).split(4096)
-    return torch.cat([log_hazards(weights, chunk).mean(0) for chunk in chunks]).exp().numpy()
+def ensemble_hazards(
+    weights: Weights, scaled: np.ndarray, folds: np.ndarray | None = None
+) -> np.ndarray:
+    """Rows × intervals: the geometric mean of all members, or of those that left out a row's fold.
+
+    It is in the precision of float64 weights.
+    """
+    hazards = np.empty((len(scaled), INTERVALS))
+    for start in range(0, len(scaled), ROWS_A_CHUNK):
+        chunk = slice(start, start + ROWS_A_CHUNK)
+        members = log_hazards(weights, torch.tensor(scaled[chunk], dtype=torch.float64)).numpy()
+        asked = True if folds is None else left_out(folds[chunk])
+        hazards[chunk] = np.exp(members.mean(axis=0, where=asked))
+    return hazards
+
+
+def left_out(folds: np.ndarray) -> np.ndarray:
+    """Members × rows × 1: whether the member never learns from the row."""
+    return (np.arange(MEMBERS)[:, None] % FOLDS == folds)[:, :, None]
 
 
 def exposures(time: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from tgage_jobs.clocks.hazard_net.network import (
     ensemble_hazards,
     exposures,
     initial_weights,
+    left_out,
     log_hazards,
 )
 from tgage_jobs.clocks.interface import Runtime
@@ -24,7 +25,7 @@ from tgage_jobs.progress import track
 LEARNING_RATE = 0.02
 FEATURE_DROPOUT = 0.05
 # Precisions of Gaussian priors, so that a cohort with more deaths is smoothed less.
-PRIORS = {"hidden": 5.0, "shared": 20.0, "by_interval": 100.0}
+PRIORS = {"hidden": 12.0, "shared": 40.0, "by_interval": 1000.0}
 EPOCHS = 50
 STEPS = (300, 2000)
 BATCH = (256, 1024)
@@ -32,9 +33,14 @@ ROWS_FOR_BASELINE = 100_000
 
 
 def train(
-    scaled: np.ndarray, cohort: pd.DataFrame, measures: Sequence[str], seed: int, runtime: Runtime
+    scaled: np.ndarray,
+    cohort: pd.DataFrame,
+    folds: np.ndarray,
+    measures: Sequence[str],
+    seed: int,
+    runtime: Runtime,
 ) -> Weights:
-    """Weights in float64, on the CPU."""
+    """Weights in float64, on the CPU. Each member leaves out one fold."""
     rng, device = np.random.default_rng(seed), _device(runtime)
     time, died = cohort["time"].to_numpy(float), cohort["died"].to_numpy(bool)
     weights = {name: w.to(device) for name, w in initial_weights(len(measures), rng).items()}
@@ -52,16 +58,18 @@ def train(
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps)
     for _ in track(range(steps), "Training hazard_net"):
         rows = rng.integers(len(cohort), size=batch)
-        inputs, lived, ended = (
+        inputs, lived, ended, taught = (
             torch.tensor(array, dtype=torch.float32, device=device)
             for array in (
                 _with_dropout(scaled[rows], measures, rng),
                 exposures(time[rows]),
                 _deaths_by_interval(time[rows], died[rows]),
+                ~left_out(folds[rows]),
             )
         )
         log_hazard = log_hazards(weights, inputs)
-        loss = (log_hazard.exp() * lived - log_hazard * ended).sum() / (batch * death_rate)
+        losses = (log_hazard.exp() * lived - log_hazard * ended) * taught
+        loss = losses.sum() / (batch * death_rate)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
