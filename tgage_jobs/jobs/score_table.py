@@ -63,6 +63,8 @@ def score_table(
     save_grid(visits.grid, placed(visits.grid, scores), out)
 
     notes = visits.layout.lines()
+    if len(unused):
+        notes += visits.layout.unit_warning()
     if visits.has("birth_date") and not (visits.has("date") or visits.has("time")):
         notes.append(f"The table has no column of dates, so ages are as of {visits.as_of}.")
     return ScoredTable(scores, unused, notes, label, record)

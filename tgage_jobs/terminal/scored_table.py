@@ -18,11 +18,6 @@ def print_scored_table(table: ScoredTable, out: Path) -> None:
         print(f"  {header} not used in {rows(count)}: {reason}")
     if thin := (scored.basis == "vitals_only").sum():
         print(f"  {rows(thin)} scored on vitals alone, which is too little to reassure")
-    if table.unused.reason.str.startswith("no unit").any():
-        print(
-            'Write the unit in the header, as in "Weight (lb)". If the labs are all in US units, '
-            "--us-units says so."
-        )
     if "starter" in table.model_record:
         beyond = scored.beyond_training.sum()
         print(starter_caveat(table.model_record), f"That is {rows(beyond)} here.")

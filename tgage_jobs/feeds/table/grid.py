@@ -18,6 +18,9 @@ MOST_BYTES = 100_000_000
 MOST_CELLS = 5_000_000
 TOO_LARGE = "Split it, or use `tgage load mirror`."
 
+# Not all of NFKC, which would turn 65½ into 651⁄2.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+
 CountKnown = Callable[[Sequence[str]], int]
 
 
@@ -87,6 +90,8 @@ def check_size(path: Path, rows: int, columns: int) -> None:
 def trimmed(text: str) -> str:
     # Postgres cannot store NUL. Dropping one inside a cell could join two numbers into one.
     text = text.replace("\0", " ").strip(SPACES)
+    if not text.isascii():
+        text = text.translate(_FULL_WIDTH)
     # Exports write ="00123" to keep a spreadsheet from dropping the zeros.
     return text[2:-1] if text.startswith('="') and re.fullmatch(r'="[^"]*"', text) else text
 

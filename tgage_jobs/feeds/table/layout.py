@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.catalogue.spelling import code_key
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.sheets import HEADER_WITHIN_ROWS
@@ -36,6 +37,22 @@ class Layout:
         )
         left = [f"Left the columns {', '.join(self.left)}."] if self.left else []
         return [f"Read {', '.join(fields)}.", f"Measures: {', '.join(measures)}.", *left]
+
+    def unit_warning(self) -> list[str]:
+        unsure = [
+            repr(column.header)
+            for column in self.measures
+            for measure in [MEASURES[column.meaning.measures[0]]]
+            if not (column.meaning.unit or column.unit_at or measure.pair_part)
+            and len(set(measure.conversions().values())) > 1
+        ]
+        if not unsure:
+            return []
+        return [
+            f"No unit is given for {', '.join(unsure)}, so a bare number counts only where it "
+            'leaves no doubt. Write the unit in the header, as in "Weight (lb)". '
+            "If the labs are all in US units, --us-units says so."
+        ]
 
 
 def find_layout(grid: Grid, reader: HeaderReader, options: TableOptions) -> Layout:

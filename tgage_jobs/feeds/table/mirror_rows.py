@@ -31,7 +31,7 @@ def read_records(visits: Visits, facility: str | None) -> Records:
             'tell who is who. Add one, or give --column "HEADER=id".'
         )
     outcomes.settle_outcome_columns(visits)
-    notes = visits.layout.lines()
+    notes = [*visits.layout.lines(), *visits.layout.unit_warning()]
     notes += _leave(visits, visits.remarks(), "about no resident")
     ids = visits.resident_ids()
     notes += _leave(visits, ids.index[ids.isna()], "with no id")

@@ -86,7 +86,9 @@ def _with_events(
             f"is not 1 or 0, yes or no, dead or alive. Say what its codes mean, as in {legend}",
         )
     if visits.has("time"):
-        end = day + pd.to_timedelta(_days_followed(visits).round().clip(lower=1), "D")
+        end = day + pd.to_timedelta(_days_followed(visits).round().clip(lower=1), "D").dt.as_unit(
+            "s"
+        )
         visits.fault(end > pd.Timestamp(visits.today), "time", "ends in the future. Check its unit")
         visits.fault(end.notna() & words.isna(), "event", "is empty beside a time")
         visits.fault(end.isna() & lived & until.isna(), "time", "is empty beside an event")

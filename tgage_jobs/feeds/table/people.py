@@ -33,7 +33,7 @@ def read_people(visits: Visits, undated_on: pd.Series | None = None) -> pd.DataF
     for at in visits.faults.keys() - faults_before.keys():
         if pd.notna(born[at]):  # "90+" does no harm beside a birth date.
             del visits.faults[at]
-    estimate = _born_before(day.fillna(pd.Timestamp(visits.as_of)), age)
+    estimate = born_before(day.fillna(pd.Timestamp(visits.as_of)), age)
     if visits.has("age") and visits.has("date"):
         estimates = estimate.where(born.isna() & day.notna())
         visits.fault(
@@ -88,10 +88,10 @@ def _sexes(visits: Visits) -> pd.Series:
     return sexes
 
 
-def _born_before(day: pd.Series, age: pd.Series) -> pd.Series:
+def born_before(day: pd.Series, age: pd.Series) -> pd.Series:
     """The birth date that gives this age on this day, in the whole months that a night counts."""
-    months = ((age * 12 + 1e-2) // 1).dropna().astype(int)
+    months = ((age * 12 + 0.05) // 1).dropna().astype(int)
     days = day[months.index]
     month = days.to_numpy("datetime64[M]") - months.to_numpy("timedelta64[M]")
     within = (days.dt.day.clip(upper=28) - 1).to_numpy("timedelta64[D]")
-    return pd.Series(month + within, months.index, "datetime64[ns]").reindex(day.index)
+    return pd.Series(month + within, months.index, "datetime64[s]").reindex(day.index)

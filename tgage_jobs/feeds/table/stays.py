@@ -12,7 +12,7 @@ DEFAULT_FACILITY = "main"
 
 def stays(people: pd.DataFrame, stored: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     """One for each admission date. With none, a resident has one stay, from their first row."""
-    admitted = people.get("admitted_on", pd.Series(pd.NaT, people.index, "datetime64[ns]"))
+    admitted = people.get("admitted_on", pd.Series(pd.NaT, people.index, "datetime64[s]"))
     by_resident = people.resident_id
     rows = people.assign(
         at=people.index,

@@ -46,6 +46,6 @@ def read_stored(connection: Connection, schema: str, ids: list[str], timezone: s
         statement = query.format(Identifier(schema, relation))
         parameters = {"ids": ids, "prefix": ID_PREFIX}
         rows = connection.execute(statement, parameters).fetchall() if is_ours else []
-        dates = {name: "datetime64[ns]" for name in columns if name in _DATES}
+        dates = {name: "datetime64[s]" for name in columns if name in _DATES}
         frames.append(pd.DataFrame(rows, columns=columns, dtype=object).astype(dates))
     return Stored(*frames)

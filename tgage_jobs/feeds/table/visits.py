@@ -97,7 +97,8 @@ class Visits:
                 causes[text] = str(error)
         for at, text in texts[texts.isin(causes)].items():
             self.faults.setdefault(at, Fault(self.header(name), causes[text]))
-        return pd.to_datetime(texts.map(days).reindex(self.index))
+        # In nanoseconds, the span between two mistyped years would overflow.
+        return pd.to_datetime(texts.map(days).reindex(self.index)).astype("datetime64[s]")
 
     def numbers(self, name: str, highest: float) -> pd.Series:
         """A unit may follow the figures, if it is the header's."""
