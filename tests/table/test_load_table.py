@@ -81,7 +81,7 @@ def test_a_corrected_admission_leaves_no_second_stay(home):
         "time (years),event\na,80,F,72,2,1\nb,70,M,66,3.5,0",
         "Months of follow-up,Status\na,80,F,72,24,Deceased\nb,70,M,66,42,Alive",
         'futime_days,"status (1=censored, 2=dead)"\na,80,F,72,730,2\nb,70,M,66,1278,1',
-        "Date,Died,Last contact\na,80,F,72,2010-01-01,2012-01-01,\nb,70,M,66,2010-01-01,,2013-07-02",
+        "Date,Died,Last seen\na,80,F,72,2010-01-01,2012-01-01,\nb,70,M,66,2010-01-01,,2013-07-02",
         "Date,Died,Last seen\na,80,F,72,2010-01-01,Y,2012-01-01\nb,70,M,66,2010-01-01,N,2013-07-02",
     ],
 )

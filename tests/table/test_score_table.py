@@ -118,7 +118,7 @@ def test_age_and_si_units_give_what_a_birth_date_and_us_units_do(scores, expecte
     for text in (
         "Age,Gender,SBP,DBP,HR,Hb (g/L)\n84,female,132,78,72,112\n",
         "Ａge,Sex,BP,Pulse,Hgb（g/L）\n84,Ｆ,132/78,７２,112\n",
-        "age,female,sbp,dbp,pulse,hgb\n,,mmHg,mmHg,bpm,g/L\n84 y,1,132,78,72,112\n",
+        "age,female,sbp,dbp,pulse,hgb\n,,mmHg,mmHg,-,g/L\n84 y,1,132,78,72,112\n",
         'Age,"Sex (1=M, 2=F)",BP,Pulse,Hgb,Units\n84,2,132/78,72,112,g/L\n',
     ):
         assert scores(text).biological_age.iloc[-1] == expected

@@ -31,6 +31,7 @@ def open_grid(path: Path, count_known: CountKnown, options: TableOptions) -> Gri
 def format_of(path: Path) -> str:
     if path.suffix.lower() not in _FORMATS:
         raise TGAgeError(
-            f"The name {path.name} should end in .csv, .tsv, .xlsx or .parquet. Save it as one of those."
+            f"The name {path.name} should end in .csv, .tsv, .xlsx or .parquet. "
+            "Save it as one of those."
         )
     return _FORMATS[path.suffix.lower()]
