@@ -118,14 +118,23 @@ def test_the_input_is_never_written_over(scored, tmp_path):
     assert source.read_text() == TEXT
 
 
-def test_a_second_table_and_an_uncalculated_formula_are_refused(scored, workbook):
+def test_a_second_table_has_to_be_chosen(scored, workbook):
     book = openpyxl.load_workbook(workbook)
-    book.copy_worksheet(book["Labs"])["F3"] = "=36*2"
+    book.copy_worksheet(book["Labs"])["A3"] = "copy"
     book.save(workbook)
     with pytest.raises(TGAgeError, match=r"'Labs', 'Labs Copy'.*--sheet"):
         scored(workbook, "out.csv")
-    with pytest.raises(TGAgeError, match="F3 was never calculated"):
-        scored(workbook, "out.csv", sheet="labs copy")
+    assert "\ncopy," in scored(workbook, "out.csv", sheet="labs copy").read_text()
+
+
+def test_a_formula_with_no_result_stays_and_is_not_taken_for_an_empty_cell(scored, workbook):
+    book = openpyxl.load_workbook(workbook)
+    book["Labs"]["F3"], book["Labs"]["I3"] = "=36*2", "=F3*2"
+    book.save(workbook)
+    sheet = openpyxl.load_workbook(scored(workbook, "out.xlsx"))["Labs"]
+    row = {header.value: cell.value for header, cell in zip(sheet[2], sheet[3], strict=True)}
+    assert (sheet["F3"].value, sheet["I3"].value) == ("=36*2", "=F3*2")
+    assert (row["n_measured"], row["not_used"]) == (3, "Pulse: not a number")
 
 
 def test_another_encoding_needs_its_name(scored):

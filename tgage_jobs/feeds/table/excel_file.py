@@ -63,13 +63,13 @@ class ExcelFile(Grid):
         book = openpyxl.load_workbook(opened, read_only=True, data_only=True)
         sheet, self.header_row = self._choose(book.worksheets, count_known, sheet_name)
         self._part = sheet._worksheet_path
-        if cell := excel_xml.formula_without_result(archive.read(self._part)):
-            raise TGAgeError(
-                f"In {self.path.name}, the formula in {cell} was never calculated. "
-                "Open the file in a spreadsheet and save it."
-            )
+        formulas = excel_xml.empty_formulas(archive.read(self._part))
         self._values, self.texts, self.width = [], [], 0
         for values, texts in _rows(sheet):
+            for at, text in formulas.get(len(self.texts), {}).items():
+                values += [None] * (at + 1 - len(values))
+                texts += [""] * (at + 1 - len(texts))
+                values[at], texts[at] = text or None, text
             self._values.append(values)
             self.texts.append(texts)
             self.width = max(self.width, len(values))

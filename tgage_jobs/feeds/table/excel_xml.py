@@ -8,18 +8,23 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.cell import coordinate_to_tuple
 
-from tgage_jobs.feeds.table.grid import Added
+from tgage_jobs.feeds.table.grid import UNCALCULATED, Added
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _TAG = f"{{{_MAIN}}}"
 
 
-def formula_without_result(xml: bytes) -> str | None:
-    """The first such cell. Programs leave them, and openpyxl reads them as empty."""
-    if not re.search(rb"[<:]f[ >]", xml):
-        return None
-    query = "(//m:c[m:f and not(@t = 'str') and not(m:v/text())])[1]/@r"
-    return next(iter(_parsed(xml).xpath(query, namespaces={"m": _MAIN})), None)
+def empty_formulas(xml: bytes) -> dict[int, dict[int, str]]:
+    """By row and column from 0, the text of formulas that openpyxl takes for empty cells."""
+    found: dict[int, dict[int, str]] = {}
+    if re.search(rb"[<:]f[ >]", xml):
+        for cell in _parsed(xml).xpath(
+            "//m:c[@r and m:f and not(m:v/text())]", namespaces={"m": _MAIN}
+        ):
+            row, column = coordinate_to_tuple(cell.get("r"))
+            text = "" if cell.get("t") == "str" else UNCALCULATED
+            found.setdefault(row - 1, {})[column - 1] = text
+    return found
 
 
 def with_columns(xml: bytes, header_number: int, added: Added) -> bytes:

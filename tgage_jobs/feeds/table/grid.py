@@ -18,6 +18,9 @@ MOST_BYTES = 100_000_000
 MOST_CELLS = 5_000_000
 TOO_LARGE = "Split it, or use `tgage load mirror`."
 
+# The text of a formula that a program wrote, and no spreadsheet has worked out since.
+UNCALCULATED = "#UNCALCULATED"
+
 # Not all of NFKC, which would turn 65½ into 651⁄2.
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 

@@ -21,6 +21,7 @@ from tgage_jobs.feeds.date_spelling import (
     order_shown_by,
     parse_moment,
 )
+from tgage_jobs.feeds.table.grid import UNCALCULATED
 from tgage_jobs.feeds.table.headers import HeaderReader
 from tgage_jobs.feeds.table.layout import find_layout
 from tgage_jobs.feeds.table.opening import open_grid
@@ -65,6 +66,12 @@ class Visits:
             for at, row in rows.items()
             if (why := self.grid.misshapen(row))
         }
+        for name in ("resident_id", "display_name", "sex", "facility_id"):
+            self.fault(
+                self.text(name) == UNCALCULATED,
+                name,
+                "is a formula that was never calculated. Save the file from a spreadsheet",
+            )
 
     def has(self, name: str) -> bool:
         return name in self.layout.fields
