@@ -118,10 +118,10 @@ def _read_unit_row(grid: Grid, reader: HeaderReader, layout: Layout) -> None:
         return
     layout.has_unit_row = True
     # A unit that is not known stays as written, for the night to refuse.
-    units = [text if unit is None else unit for text, unit in zip(texts, units, strict=True)]
+    written = [text if unit is None else unit for text, unit in zip(texts, units, strict=True)]
     layout.measures = [
         replace(column, meaning=replace(column.meaning, unit=column.meaning.unit or unit))
-        for column, unit in zip(layout.measures, units, strict=True)
+        for column, unit in zip(layout.measures, written, strict=True)
     ]
 
 
