@@ -133,7 +133,20 @@ FROM stored_observation
 INNER JOIN staged_reading
     ON split_part(stored_observation.observation_id, '#', 1) = staged_reading.observation_id
 ANTI JOIN mirror_observation
-    ON stored_observation.observation_id = mirror_observation.observation_id;
+    ON stored_observation.observation_id = mirror_observation.observation_id
+WHERE staged_reading.status IN ('entered-in-error', 'cancelled');
+
+-- A correction may also be that there is no value after all.
+INSERT INTO mirror_observation BY NAME
+SELECT
+    stored_observation.* REPLACE (staged_reading.value AS value),
+    staged_reading.file_row,
+    staged_reading.status
+FROM stored_observation
+INNER JOIN staged_reading ON stored_observation.observation_id = staged_reading.observation_id
+ANTI JOIN mirror_observation
+    ON stored_observation.observation_id = mirror_observation.observation_id
+WHERE staged_reading.left_because = 'no value';
 
 CREATE TABLE mirror_diagnosis AS
 SELECT

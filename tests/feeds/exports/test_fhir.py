@@ -117,6 +117,13 @@ def test_a_later_export_withdraws_what_was_entered_in_error(loader):
     ]
 
 
+def test_a_correction_may_take_a_value_away(loader):
+    potassium = observation("k", loinc("2823-3"))
+    loader.load("fhir", ndjson(ADA, STAY, potassium | quantity(6.9, "mmol/L")))
+    loader.load("fhir", ndjson(potassium | {"status": "corrected"}))
+    assert loader.stored("observation", "value status") == ["- corrected"]
+
+
 def test_the_latest_version_counts_and_a_tie_is_refused(loader):
     newer = ADA | {"gender": "male", "meta": {"lastUpdated": "2024-01-01T00:00:00Z"}}
     with pytest.raises(TGAgeError, match="Patient resources, number 1 has the id of another"):

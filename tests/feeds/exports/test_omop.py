@@ -53,7 +53,18 @@ def as_parquet_folders(files):
     }
 
 
-@pytest.mark.parametrize("saved", [dict, as_parquet_folders])
+def through_pandas(files):
+    return {name: pd.read_csv(io.StringIO(text)).to_csv() for name, text in files.items()}
+
+
+def with_athenas_vocabulary(files):
+    concepts = files["CONCEPT.csv"] + '50,"Dry" eye 5",SNOMED,1\n'
+    return files | {"CONCEPT.csv": concepts.replace(",", "\t")}
+
+
+@pytest.mark.parametrize(
+    "saved", [dict, as_parquet_folders, through_pandas, with_athenas_vocabulary]
+)
 def test_each_table_reaches_its_relation(loader, saved):
     report = loader.load("omop", saved(EXPORT))
     assert loader.stored("resident", "birth_date sex death_date death_cause followed_until") == [

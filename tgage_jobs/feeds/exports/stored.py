@@ -14,6 +14,7 @@ _EVERYONE = """
 _WITHDRAWN = """
     SELECT observation_id || unnest(['', '#1', '#2', '#3', '#4', '#5', '#6', '#7', '#8'])
     FROM staged_reading WHERE status IN ('entered-in-error', 'cancelled')
+    UNION SELECT observation_id FROM staged_reading WHERE left_because = 'no value'
 """
 _FACILITIES = """
     SELECT facility_id FROM staged_visit UNION SELECT home_facility_id FROM staged_person

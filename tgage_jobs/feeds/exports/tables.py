@@ -1,5 +1,6 @@
 """Reads an export that has a CSV or Parquet file, or a folder of parts, for each table."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from tgage_jobs.feeds.batches import EMPTY_TEXTS
 from tgage_jobs.feeds.date_columns import DateRules, respell_dates
 from tgage_jobs.feeds.exports.staging import files_under, unread
 from tgage_jobs.feeds.sheets import SUFFIXES, read_sheet
-from tgage_jobs.feeds.workspace import Workspace
+from tgage_jobs.feeds.workspace import Workspace, literal
 from tgage_jobs.progress import step
 from tgage_jobs.relations import Relation
 
@@ -48,7 +49,10 @@ def read_tables(
         parts = _parts(directory, others, relation)
         with step(f"Reading {relation.name}"):
             for path in parts:
-                _append(workspace, path, relation, rules)
+                if relation.name == "concept" and _is_from_athena(path):
+                    _append_vocabulary(workspace, path, relation)
+                else:
+                    _append(workspace, path, relation, rules)
         if parts:
             file_names[relation.name] = parts[0].relative_to(directory).parts[0]
         else:
@@ -74,13 +78,28 @@ def _parts(directory: Path, paths: list[Path], relation: Relation) -> list[Path]
     return next(iter(found.values()), [])
 
 
+def _is_from_athena(path: Path) -> bool:
+    start = b"concept_id\tconcept_name\t"
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(start)) == start
+    return False
+
+
+def _append_vocabulary(workspace: Workspace, path: Path, relation: Relation) -> None:
+    """OHDSI publishes it with no quoting, and some names begin with a quote mark."""
+    link = workspace.folder / "vocabulary.tsv"  # DuckDB would take the real path for a pattern.
+    link.unlink(missing_ok=True)
+    link.symlink_to(path.resolve())
+    workspace.database.execute(f"""
+        INSERT INTO {relation.name} BY NAME SELECT {", ".join(relation.columns)}
+        FROM read_csv({literal(link)}, delim = '\t', quote = '', header = true, all_varchar = true)
+    """)
+
+
 def _append(workspace: Workspace, path: Path, relation: Relation, rules: DateRules) -> None:
     sheet = read_sheet(workspace, path, "part", relation.columns, relation.required)
     respell_dates(workspace, sheet, relation.columns, rules)
-    texts = ", ".join(
-        name if name in _CODES else f"CASE WHEN {name} NOT IN {EMPTY_TEXTS} THEN {name} END"
-        for name in sheet.columns
-    )
+    texts = ", ".join(map(_cleaned, sheet.columns))
     rows_before = f"(SELECT coalesce(max(file_row), 0) FROM {relation.name})"
     workspace.database.execute(f"""
         INSERT INTO {relation.name} (file_row, {", ".join(sheet.columns)})
@@ -88,3 +107,13 @@ def _append(workspace: Workspace, path: Path, relation: Relation, rules: DateRul
         DROP TABLE part;
         DROP TABLE IF EXISTS cells
     """)
+
+
+def _cleaned(column: str) -> str:
+    if column in _CODES:
+        return column
+    text = f"CASE WHEN {column} NOT IN {EMPTY_TEXTS} THEN {column} END"
+    if column.endswith(("_id", "_of_birth")):
+        # pandas saves whole numbers as 8615.0 where one in the column is missing.
+        return rf"regexp_replace({text}, '^(\d+)[.,]0+$', '\1')"
+    return text
