@@ -83,6 +83,12 @@ def test_a_later_load_corrects_and_adds_but_removes_nothing(connection, load):
     ]
 
 
+def test_another_person_under_a_known_id_is_refused(load):
+    load(FIRST)
+    with pytest.raises(TGAgeError, match="resident_id is in the mirror already"):
+        load({"resident": "resident_id,birth_date,sex\n007,1951-08-09,M\n"})
+
+
 def test_a_correction_that_empties_a_death_date_says_so(load):
     load(FIRST)
     assert load({"resident": FIRST["resident"].replace("2023-07-04", "")}) == [

@@ -32,7 +32,7 @@ EXPORT = {
     ),
     "MEASUREMENT.csv": MEASUREMENT
     + "1,1,10,2024-02-01,4171756,0.2,20,TBIL,umol/L,<3.4\n"  # The ETL converted it.
-    + "2,1,11,2024-02-01,,250,20,Glucose,mg/dL,\n"  # Urine, whatever the source calls it.
+    + "2,1,11,2024-02-01,,250.5,20,Glucose,mg/dL,\n"  # Urine, whatever the source calls it.
     + "3,1,0,2024-02-01,,,0,BP,mmHg,132/78\n"
     + "4,1,0,2024-02-01,,,0,Eye exam,,\n",
     "CONDITION_OCCURRENCE.csv": (
@@ -77,7 +77,7 @@ def test_each_table_reaches_its_relation(loader, saved):
     ]
     assert loader.stored("observation", "code value unit observed_at") == [
         "1975-2 <0.2 mg/dL 2024-02-01 05:00:00+00",
-        "5792-7 250 mg/dL 2024-02-01 05:00:00+00",
+        "5792-7 250.5 mg/dL 2024-02-01 05:00:00+00",
         "BP 132/78 mmHg 2024-02-01 05:00:00+00",
     ]
     assert loader.stored("diagnosis", "icd10") == ["E119", "I50.9"]
