@@ -11,7 +11,7 @@ from tgage_jobs.orchestration.workers import on_cpu_and_gpu
 # Airflow parses only files that contain both its own name and the word DAG.
 with tgage_dag(
     "tgage_maintenance",
-    "Tidies the results database, caches and logs. Deletes no score and no model.",
+    "tidy the database, caches and logs",
     doc_md=__doc__,
     cron=settings.maintenance_schedule,
 ) as dag:

@@ -14,7 +14,7 @@ from tgage_jobs.orchestration.workers import on_gpu_or_cpu
 
 with tgage_dag(
     "tgage_nightly",
-    "Checks the EHR mirror, and publishes a biological age for everyone in residence.",
+    "score everyone in residence",
     doc_md=__doc__,
     cron=settings.nightly_schedule,
     also_after=NEW_MODEL,

@@ -14,7 +14,7 @@ from tgage_jobs.orchestration.workers import on_gpu_or_cpu
 
 with tgage_dag(
     "tgage_refit",
-    "Fits new models on past stays and deaths, and promotes those that pass the gate.",
+    "fit and promote new models",
     doc_md=__doc__,
     cron=settings.refit_schedule,
     timeout_hours=20,

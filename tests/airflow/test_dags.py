@@ -14,7 +14,9 @@ from psycopg.conninfo import conninfo_to_dict
 
 from tgage_jobs.errors import TGAgeError, TooFewDeathsError, TransientError
 from tgage_jobs.jobs.dag_files import copy_dag_files
+from tgage_jobs.jobs.score import start_night
 from tgage_jobs.orchestration.connections import open_warehouse
+from tgage_jobs.orchestration.night import has_slow_model
 from tgage_jobs.orchestration.notices import notify_of_failure
 from tgage_jobs.orchestration.steps import run_date, safe_failure
 
@@ -64,11 +66,11 @@ def test_every_task_explains_itself(parsed):
     assert parsed.unexplained == []
 
 
-def test_the_cli_runs_without_airflow(site):
+def test_the_cli_runs_without_airflow(database_url):
     script = "import sys; sys.modules['airflow'] = None; from tgage_jobs.cli import main; main()"
-    environment = os.environ | {"TGAGE_DATABASE_URL": site.url}
-    done = subprocess.run([sys.executable, "-c", script, "maintain"], env=environment)
-    assert done.returncode == 0
+    environment = os.environ | {"TGAGE_DATABASE_URL": database_url}
+    for command in ("migrate", "maintain"):
+        assert subprocess.call([sys.executable, "-c", script, command], env=environment) == 0
 
 
 @pytest.mark.parametrize(
@@ -109,6 +111,24 @@ def test_only_what_may_pass_is_retried(error, is_retried, cause, caplog):
     assert isinstance(failure, AirflowFailException) != is_retried
     assert str(failure) == cause
     assert "SECRET" not in caplog.text
+
+
+def test_only_a_night_with_a_tabpfn_model_wants_a_gpu(site, monkeypatch):
+    monkeypatch.setenv("TGAGE_DATABASE_URL", site.url)
+    begun_before = start_night(site.warehouse, None).run_id
+    site.execute(
+        """
+        WITH copy AS (
+            INSERT INTO tgage_store.model (run_id, clock, backbone, record, spec, arrays, sha256)
+            SELECT %s, clock, 'tabpfn', record, spec, arrays, sha256 FROM tgage_store.model
+            RETURNING model_id
+        )
+        INSERT INTO tgage_store.promotion (model_id, promoted_by) SELECT model_id, '' FROM copy
+        """,
+        begun_before,
+    )
+    assert not has_slow_model(begun_before)
+    assert has_slow_model(start_night(site.warehouse, None).run_id)
 
 
 class TestConnections:
@@ -161,6 +181,6 @@ def test_a_sites_own_notifier_hears_of_each_failure(monkeypatch):
     monkeypatch.setitem(sys.modules, "site_alerts", SimpleNamespace(pager=pager))
     monkeypatch.setenv("TGAGE_NOTIFIER", "site_alerts:pager")
     for reason in ("timed_out", "task_failure"):
-        notify_of_failure({"dag": tgage_dag("tgage_other", "Another."), "reason": reason})
+        notify_of_failure({"dag": tgage_dag("tgage_other", "do more"), "reason": reason})
     assert pager.sent[0].startswith("tgage_other: The run passed its time limit")
     assert pager.sent[1].startswith("tgage_other: A task gave no cause: its worker was lost")

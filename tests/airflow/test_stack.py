@@ -49,24 +49,27 @@ def site(new_database, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def cli_scores(site, new_database):
-    """What `tgage refit` and `tgage score` make of a copy of the mirror. Call it to wait."""
+def copy(site, new_database):
     site.connection.close()
-    url = new_database(like=site.url)
+    copy = Site(new_database(like=site.url))
     site.connection = Site(site.url).connection
+    with copy.connection, site.connection:
+        yield copy
+
+
+@pytest.fixture(scope="module")
+def cli_scores(copy):
+    """What `tgage refit` and `tgage score` make of the same mirror. Call it to wait for them."""
     tgage = Path(sys.executable).with_name("tgage")
-    environment = os.environ | {"TGAGE_DATABASE_URL": url, "TGAGE_TIMEZONE": ZONE.key}
+    environment = os.environ | {"TGAGE_DATABASE_URL": copy.url, "TGAGE_TIMEZONE": ZONE.key}
     command = ["sh", "-c", '"$0" refit && "$0" score', tgage]
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as cli:
 
         def scores():
             assert cli.wait() == 0
-            copy = Site(url)
-            with copy.connection:
-                return copy.view("clock_scores")
+            return copy.view("clock_scores")
 
         yield scores
-    site.connection.close()
 
 
 @pytest.fixture(scope="module")
@@ -200,8 +203,13 @@ def test_a_backfill_adds_history_for_its_own_local_date(backfill, site, first_sc
 
 
 @pytest.fixture(scope="module")
-def broken_feed(backfill, airflow, site):
-    site.execute(
+def broken_feed(backfill, airflow, copy):
+    """The mirror moves to another database, named in Airflow's store, and F03 loses rows there."""
+    address = psycopg.conninfo.conninfo_to_dict(copy.url)
+    stored = {"host": address["host"], "login": address["user"], "schema": address["dbname"]}
+    connection = {"connection_id": "tgage_mirror", "conn_type": "postgres", **stored}
+    airflow.api.post("/connections", json=connection).raise_for_status()
+    copy.execute(
         "DELETE FROM ehr.observation WHERE hashtext(observation_id) & 3 > 0 AND resident_id IN"
         " (SELECT resident_id FROM ehr.encounter"
         "  WHERE facility_id = 'F03' AND discharged_on IS NULL)"

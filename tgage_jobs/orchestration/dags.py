@@ -15,7 +15,7 @@ NEW_MODEL = Asset("tgage_new_model")
 
 def tgage_dag(
     dag_id: str,
-    description: str,
+    purpose: str,
     *,
     cron: str | None = None,
     also_after: Asset | None = None,
@@ -33,7 +33,9 @@ def tgage_dag(
         schedule = AssetOrTimeSchedule(timetable=schedule, assets=also_after)
     return DAG(
         dag_id,
-        description=description,
+        # Airflow's list of DAGs shows only this.
+        dag_display_name=f"{dag_id}: {purpose}",
+        description=f"{purpose[0].upper()}{purpose[1:]}.",
         schedule=schedule,
         catchup=False,
         is_paused_upon_creation=False,

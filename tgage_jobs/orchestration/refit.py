@@ -13,8 +13,8 @@ from tgage_jobs.orchestration.steps import run_date, step
 def fields() -> dict[str, Param]:
     return {
         "as_of": as_of_field(),
-        "clock": optional("Clock", "Fit only this one. Empty: the usual ones.", enum=CLOCKS),
-        "backbone": optional("Backbone", "Empty: chosen on held-out residents.", enum=BACKBONES),
+        "clock": optional("Clock", "Fit only this one, not the usual ones.", enum=CLOCKS),
+        "backbone": optional("Backbone", "By default, held-out residents decide.", enum=BACKBONES),
     }
 
 
