@@ -51,6 +51,15 @@ def test_a_later_month_adds_readings_to_the_same_stay(home):
     }
 
 
+def test_another_buildings_resident_of_the_same_number_is_no_correction(home):
+    home.load(HEADER + ROW, facility="elm")
+    older = HEADER + ROW.replace("1940", "1931")
+    for table, facility in ((older, "oak"), (older.replace("Female", "Male"), None)):
+        with pytest.raises(TGAgeError, match="row 2, the id is someone else's"):
+            home.load(table, facility)
+    assert changes(home.load(older)) == {"resident": (0, 1)}
+
+
 def test_a_load_says_what_it_left_and_which_units_it_lacks(home):
     said = " ".join(home.load("ID,Age,Sex,BP,Weight,Diet\na,84,F,132/78,150,soft\n").lines())
     assert "Left the columns 'Diet'." in said
