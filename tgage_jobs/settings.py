@@ -56,6 +56,7 @@ class Settings(DagSettings):
     seed: int = Field(0, ge=0, lt=2**31)
 
     tabpfn_weights: str = "v2"
+    tabpfn_estimators: int = Field(8, ge=1, le=64)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     max_shards: int = Field(32, ge=1, le=1024)
 

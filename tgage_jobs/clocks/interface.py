@@ -23,11 +23,12 @@ DAYS_PER_YEAR = 365.25
 
 @dataclass(frozen=True)
 class Runtime:
-    """What this worker offers. None of it is stored with a model."""
+    """What this worker offers."""
 
     device: str = "auto"
     cache_dir: Path | None = None
     tabpfn_weights: str = "v2"  # "v2", "v3" or the path of a checkpoint file
+    tabpfn_estimators: int = 8  # For a new fit. A fitted model keeps its own number.
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,8 @@ def start_run(
     settings = warehouse.settings
     as_of = settings.run_date(as_of)
     with warehouse.results("start the run") as connection:
-        origin = None if settings.mirror_url else mirror_origin(connection, settings.mirror_schema)
+        is_elsewhere = settings.mirror_url or settings.mirror_sql
+        origin = None if is_elsewhere else mirror_origin(connection, settings.mirror_schema)
         synthetic = origin == "synthetic"
         if not synthetic:
             forget_demo_results(connection)
@@ -68,7 +69,9 @@ def safe_message(error: BaseException) -> str:
 
 
 def runtime(settings: Settings) -> Runtime:
-    return Runtime(settings.device, cache_dir(settings), settings.tabpfn_weights)
+    return Runtime(
+        settings.device, cache_dir(settings), settings.tabpfn_weights, settings.tabpfn_estimators
+    )
 
 
 def cache_dir(settings: Settings) -> Path:

@@ -58,10 +58,15 @@ class TabPFNBackbone:
         content = hashlib.sha256(save(arrays)).hexdigest()
         return cache.cached(
             self._runtime.cache_dir,
-            repr((content, found.sha256, spec["seed"], classifier.OPTIONS)),
+            repr((content, found.sha256, spec["seed"], spec["estimators"], classifier.OPTIONS)),
             device,
             lambda: classifier.encode(
-                arrays["context"], arrays["labels"], found.path, spec["seed"], device
+                arrays["context"],
+                arrays["labels"],
+                found.path,
+                spec["seed"],
+                spec["estimators"],
+                device,
             ),
         )
 
@@ -83,11 +88,13 @@ def fit(
     context = _inputs(rows, measures)
     rng = np.random.default_rng([seed, 1])  # Not the stream that chose the rows.
     context[:, 2:][hidden_panels(measures, len(rows), rng)] = np.nan
-    age_and_sex = classifier.encode(context[:, :2], labels, found.path, seed, device)
+    estimators = runtime.tabpfn_estimators
+    age_and_sex = classifier.encode(context[:, :2], labels, found.path, seed, estimators, device)
     table = ReferenceTable.tabulate(context[:, 0], partial(classifier.predict_risks, age_and_sex))
     spec = {
         "measures": list(measures),
         "seed": seed,
+        "estimators": estimators,
         "weights": {"name": found.name, "sha256": found.sha256},
         "context_rows": len(rows),
     }

@@ -16,7 +16,6 @@ from tgage_jobs.progress import step, track
 MIN_PROBABILITY = 1e-6
 CELLS_A_CHUNK = 6_500
 OPTIONS: dict[str, Any] = {
-    "n_estimators": 8,
     "softmax_temperature": 1.0,
     "fit_mode": "fit_with_cache",
     "categorical_features_indices": [1],  # sex
@@ -31,7 +30,12 @@ OPTIONS: dict[str, Any] = {
 
 
 def encode(
-    context: np.ndarray, labels: np.ndarray, checkpoint: Path, seed: int, device: str
+    context: np.ndarray,
+    labels: np.ndarray,
+    checkpoint: Path,
+    seed: int,
+    estimators: int,
+    device: str,
 ) -> TabPFNClassifier:
     """A classifier that has read the context once, and need not again."""
     try:
@@ -39,7 +43,7 @@ def encode(
     except Exception:  # What a foreign file raises depends on what is in it.
         raise unusable(checkpoint) from None
     classifier = TabPFNClassifier(
-        model_path=checkpoint, random_state=seed, device=device, **OPTIONS
+        model_path=checkpoint, random_state=seed, n_estimators=estimators, device=device, **OPTIONS
     )
     with step(f"TabPFN: encoding {len(context):,} rows"):
         return classifier.fit(context, labels)
