@@ -60,8 +60,8 @@ def scores(bare, saved, tmp_path_factory):
 def home(database_url, saved):
     """A site with no mirror, which loads tables."""
     site = Site(database_url)
-    site.load = lambda text, facility=None, **options: load_table(
-        site.warehouse, saved(text), TableOptions(**options), facility
+    site.load = lambda text, facility=None, ids=None, **options: load_table(
+        site.warehouse, saved(text), TableOptions(**options), facility, ids
     )
     with site.connection:
         yield site

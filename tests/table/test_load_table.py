@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.feeds.identities import Ids
 from tgage_jobs.feeds.table.people import born_before
 from tgage_jobs.jobs.features import features
 from tgage_jobs.warehouse.cohort import extract_cohort
@@ -52,12 +53,14 @@ def test_a_later_month_adds_readings_to_the_same_stay(home):
 
 
 def test_another_buildings_resident_of_the_same_number_is_no_correction(home):
-    home.load(HEADER + ROW, facility="elm")
-    older = HEADER + ROW.replace("1940", "1931")
-    for table, facility in ((older, "oak"), (older.replace("Female", "Male"), None)):
-        with pytest.raises(TGAgeError, match="row 2, the id is someone else's"):
-            home.load(table, facility)
-    assert changes(home.load(older)) == {"resident": (0, 1)}
+    home.load(HEADER + ROW)
+    other = HEADER + ROW.replace("03/15/1940,Female", "07/20/1931,Male")
+    with pytest.raises(TGAgeError, match="--id-prefix"):
+        home.load(other)
+    home.load(other, ids=Ids("oak-"))
+    stays = home.rows("SELECT resident_id, facility_id FROM ehr.encounter ORDER BY 1")
+    assert stays.to_numpy().tolist() == [["007", "main"], ["oak-007", "oak-main"]]
+    assert changes(home.load(other, ids=Ids(same_source=True))) == {"resident": (0, 1)}
 
 
 def test_a_load_says_what_it_left_and_which_units_it_lacks(home):

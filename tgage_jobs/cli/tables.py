@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 from tgage_jobs.cli.app import app, load, open_warehouse
+from tgage_jobs.cli.feeds import IdPrefix, SameSource
 from tgage_jobs.cli.options import ClockName, DateOrder, parse_date
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.table.options import TableOptions
@@ -39,6 +40,8 @@ def load_table(
     facility: Annotated[
         str | None, Option(help="The facility of rows that name none. Default: main.")
     ] = None,
+    id_prefix: IdPrefix = "",
+    same_source: SameSource = False,
     as_of: RowDate = None,
     date_order: DateOrder = None,
     birth_century: Century = None,
@@ -48,11 +51,13 @@ def load_table(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Load a spreadsheet with one row a resident or a visit."""
+    from tgage_jobs.feeds.identities import Ids
     from tgage_jobs.jobs.load_table import load_table
 
     century = int(birth_century) if birth_century else None
     options = TableOptions(as_of, date_order, century, _meanings(column), us_units, sheet, encoding)
-    print(*load_table(open_warehouse(), file, options, facility).lines(), sep="\n")
+    report = load_table(open_warehouse(), file, options, facility, Ids(id_prefix, same_source))
+    print(*report.lines(), sep="\n")
 
 
 @app.command("score-table")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tgage_jobs.feeds.identities import Ids
 from tgage_jobs.feeds.load_report import LoadReport
 from tgage_jobs.feeds.table.mirror_rows import mirror_frames, read_records
 from tgage_jobs.feeds.table.options import TableOptions
@@ -13,14 +14,20 @@ from tgage_jobs.warehouse.servers import Warehouse
 
 
 def load_table(
-    warehouse: Warehouse, path: Path, options: TableOptions, facility: str | None = None
+    warehouse: Warehouse,
+    path: Path,
+    options: TableOptions,
+    facility: str | None = None,
+    ids: Ids | None = None,
 ) -> LoadReport:
-    settings = warehouse.settings
+    settings, ids = warehouse.settings, ids or Ids()
     visits = Visits(path, settings, options)
-    records = read_records(visits, facility)
-    ids = records.people.resident_id.unique().tolist()
+    records = read_records(visits, facility, ids.prefix)
+    residents = records.people.resident_id.unique().tolist()
     with _real_mirror(warehouse) as connection:
-        stored = read_stored(connection, settings.mirror_schema, ids, settings.timezone.key)
-        frames = mirror_frames(visits, records.people, stored)
-        taken = store_frames(connection, settings.mirror_schema, visits, frames)
+        stored = read_stored(connection, settings.mirror_schema, residents, settings.timezone.key)
+        frames = mirror_frames(visits, records.people, stored, ids.prefix)
+        taken = store_frames(
+            connection, settings.mirror_schema, visits, frames, check_ids=not ids.same_source
+        )
     return LoadReport(taken, tuple(records.notes))

@@ -7,11 +7,12 @@ import pandas as pd
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.load_report import rows
 from tgage_jobs.feeds.table import outcomes
-from tgage_jobs.feeds.table.people import differing, read_people, sex_initials
+from tgage_jobs.feeds.table.people import differing, read_people
 from tgage_jobs.feeds.table.stays import stays
 from tgage_jobs.feeds.table.stored import ID_PREFIX, Stored
 from tgage_jobs.feeds.table.visits import Fault, Visits
 
+_DEFAULT_FACILITY = "main"
 _WITHDRAWN = "entered-in-error"
 
 
@@ -23,7 +24,7 @@ class Records:
     notes: list[str]
 
 
-def read_records(visits: Visits, facility: str | None) -> Records:
+def read_records(visits: Visits, facility: str | None, id_prefix: str) -> Records:
     """Refuses the table at its first faulty row."""
     if not (visits.has("resident_id") or visits.has("display_name") or visits.has("last_name")):
         raise TGAgeError(
@@ -53,6 +54,8 @@ def read_records(visits: Visits, facility: str | None) -> Records:
     if visits.faults:
         raise visits.refusal(*min(visits.faults.items()))
 
+    for name in people.columns.intersection(["resident_id", "facility_id"]):
+        people[name] = people[name].map(lambda text: id_prefix + text, na_action="ignore")
     if not visits.has("date"):
         first, last = people.day.min().date(), people.day.max().date()
         when = first if first == last else "the day of admission"
@@ -65,10 +68,11 @@ def read_records(visits: Visits, facility: str | None) -> Records:
     return Records(people.sort_values("day", kind="stable"), notes)
 
 
-def mirror_frames(visits: Visits, people: pd.DataFrame, stored: Stored) -> dict[str, pd.DataFrame]:
+def mirror_frames(
+    visits: Visits, people: pd.DataFrame, stored: Stored, id_prefix: str
+) -> dict[str, pd.DataFrame]:
     encounters = stays(people, stored.encounters, pd.Timestamp(visits.as_of))
-    residents = _residents(people, stored.residents)
-    _refuse_reused_ids(visits, residents, encounters, stored)
+    encounters["facility_id"] = encounters.facility_id.fillna(id_prefix + _DEFAULT_FACILITY)
     # A facility that the mirror knows keeps its name.
     facility_ids = encounters.facility_id.drop_duplicates()
     names = facility_ids.map(stored.facilities.set_index("facility_id").name)
@@ -76,7 +80,7 @@ def mirror_frames(visits: Visits, people: pd.DataFrame, stored: Stored) -> dict[
         "facility": pd.DataFrame(
             {"facility_id": facility_ids, "name": names.where(names.notna(), facility_ids)}
         ),
-        "resident": residents,
+        "resident": _residents(people, stored.residents),
         "encounter": encounters,
         "observation": _observations(visits, people, stored.observations),
     }
@@ -124,27 +128,6 @@ def _residents(people: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
     if "followed_until" in residents and "death_date" in residents:
         residents["followed_until"] = residents[["followed_until", "death_date"]].max(axis=1)
     return residents.drop(columns="birth_is_exact").reset_index().set_index("at")
-
-
-def _refuse_reused_ids(
-    visits: Visits, residents: pd.DataFrame, encounters: pd.DataFrame, stored: Stored
-) -> None:
-    """Two buildings may each number their residents from 1. That is no correction."""
-    old = stored.residents.set_index("resident_id").reindex(residents.resident_id)
-    old = old.set_axis(residents.index)
-    sexes = sex_initials(residents.sex), sex_initials(old.sex)
-    stayed = encounters.merge(stored.encounters, on=["resident_id", "facility_id"]).resident_id
-    signs = [
-        sexes[0].isin(["f", "m"]) & sexes[1].isin(["f", "m"]) & (sexes[0] != sexes[1]),
-        (residents.birth_date - old.birth_date).dt.days.abs() > 366,
-        ~residents.resident_id.isin(stayed),
-    ]
-    if len(others := residents.index[sum(signs) >= 2]):
-        predicate = (
-            "is someone else's in the mirror: two of sex, birth date and facility differ. "
-            "Give each resident an id of their own, or correct one of these in each load"
-        )
-        raise visits.refusal(others.min(), Fault("the id", predicate))
 
 
 def _observations(visits: Visits, people: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:

@@ -60,7 +60,8 @@ def read_people(visits: Visits, undated_on: pd.Series | None = None) -> pd.DataF
 
 def differing(people: pd.DataFrame) -> pd.DataFrame:
     """For `sex` and `birth_date`, whether the row differs from its resident's first."""
-    initial = sex_initials(people.sex)
+    # However it is spelled: the night decides what a spelling means.
+    initial = people.sex.str.casefold().str.extract(r"(\w)", expand=False).replace("w", "f")
     born = people.birth_date.where(people.birth_is_exact)
     return pd.DataFrame(
         {
@@ -68,11 +69,6 @@ def differing(people: pd.DataFrame) -> pd.DataFrame:
             for name, values in (("sex", initial), ("birth_date", born))
         }
     )
-
-
-def sex_initials(sexes: pd.Series) -> pd.Series:
-    """Enough to tell that two spellings disagree. The night decides what each means."""
-    return sexes.astype(object).str.casefold().str.extract(r"(\w)", expand=False).replace("w", "f")
 
 
 def _filled(values: pd.Series, ids: pd.Series) -> pd.Series:

@@ -17,7 +17,11 @@ from tgage_jobs.warehouse.connections import Connection
 
 
 def store_frames(
-    connection: Connection, schema: str, visits: Visits, frames: dict[str, pd.DataFrame]
+    connection: Connection,
+    schema: str,
+    visits: Visits,
+    frames: dict[str, pd.DataFrame],
+    check_ids: bool = False,
 ) -> dict[str, Taken]:
     """Each frame is indexed by the position of the table's row that it came from."""
     with open_workspace() as workspace:
@@ -29,6 +33,7 @@ def store_frames(
             source=str(visits.grid.path.resolve()),
             timezone=visits.zone.key,
             synthetic=False,
+            check_ids=check_ids,
         )
 
 

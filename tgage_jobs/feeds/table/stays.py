@@ -7,8 +7,6 @@ import pandas as pd
 
 from tgage_jobs.feeds.table.stored import ID_PREFIX
 
-DEFAULT_FACILITY = "main"
-
 
 def stays(people: pd.DataFrame, stored: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     """One for each admission date. With none, a resident has one stay, from their first row."""
@@ -57,7 +55,7 @@ def _fitted(
             stay["admitted_on"] = same[-1]["admitted_on"]
 
     new_id = f"{ID_PREFIX}{stay['resident_id']}:{stay['admitted_on'].date()}"
-    old = same[-1] if same else {"encounter_id": new_id, "facility_id": DEFAULT_FACILITY}
+    old = same[-1] if same else {"encounter_id": new_id, "facility_id": None}
     if same:
         earlier.remove(old)
     if pd.isna(stay.get("facility_id")):

@@ -14,7 +14,7 @@ ID_PREFIX = "table:"
 _THEIRS = "resident_id = any(%(ids)s::text[])"
 _WANTED = {
     "facility": (["facility_id", "name"], "TRUE"),
-    "resident": (["resident_id", "birth_date", "sex"], _THEIRS),
+    "resident": (["resident_id", "birth_date"], _THEIRS),
     "encounter": (
         ["encounter_id", "resident_id", "facility_id", "admitted_on", "discharged_on"],
         f"{_THEIRS} AND admitted_on IS NOT NULL",
