@@ -48,6 +48,7 @@ class Settings(DagSettings):
     mirror_sql: DirectoryPath | None = None
     site_catalogue: FilePath | None = None
     expectations_dir: DirectoryPath | None = None
+    evaluation_dir: Path | None = None
 
     deaths_complete_through: date | None = None
     landmark_days: int = Field(30, ge=0, le=365)
@@ -57,6 +58,7 @@ class Settings(DagSettings):
 
     tabpfn_weights: str = "v2"
     tabpfn_estimators: int = Field(8, ge=1, le=64)
+    lmage_encoder: str = "medicalai/ClinicalBERT"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     max_shards: int = Field(32, ge=1, le=1024)
 

@@ -1,1 +1,1 @@
-"""Metrics and splits for judging a clock."""
+"""Judges clocks on held-out residents: metrics, baselines, tables, figures and the report."""
