@@ -1,11 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from itertools import count
+from zoneinfo import ZoneInfo
 
 import psycopg
 import pytest
 
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.feeds.date_columns import DateRules
 from tgage_jobs.feeds.mirror_files import load_mirror
 from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
 from tgage_jobs.feeds.synthetic import Operator, write_mirror
@@ -37,7 +39,7 @@ def load(connection, tmp_path):
         directory.mkdir()
         for name, content in files.items():
             (directory / f"{name}.csv").write_text(content)
-        options = {"timezone": "America/New_York", "date_order": None, "synthetic": synthetic}
+        options = {"rules": DateRules(ZoneInfo("America/New_York")), "synthetic": synthetic}
         return load_mirror(through, schema, directory, **options).lines()
 
     return load
@@ -51,7 +53,7 @@ def test_a_synthetic_operator_loads_whole_and_can_be_dropped(connection, tmp_pat
     operator = Operator(as_of=date(2025, 6, 30), residents=100)
     written = write_mirror(operator, tmp_path / "[a]")
     report = load_mirror(
-        connection, "ehr", tmp_path / "[a]", timezone="UTC", date_order=None, synthetic=True
+        connection, "ehr", tmp_path / "[a]", DateRules(ZoneInfo("UTC")), synthetic=True
     )
     assert len(report.lines()) == len(written)
     for name, rows in written.items():

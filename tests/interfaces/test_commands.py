@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.terminal import Terminal
+from tgage_jobs.relations import RELATIONS
 
 HEAVY = {"great_expectations", "tabpfn", "torch", "pandas", "lifelines", "duckdb", "airflow"}
 
@@ -66,3 +67,12 @@ def test_text_stays_text_in_tables_and_spreadsheets(site):
     tgage, query = Terminal(database_url=site.url), "SELECT '=1+1' AS a, '[red]x' AS b, -2.5 AS c"
     assert "[red]x" in tgage("sql", query)
     assert tgage("sql", query, "--csv").splitlines()[1] == "'=1+1,[red]x,-2.5"
+
+
+def test_a_two_digit_birth_year_is_settled_by_the_option_that_its_refusal_names(private, tmp_path):
+    for name in ("facility", "encounter", "observation"):
+        (tmp_path / f"{name}.csv").write_text(",".join(RELATIONS[name].required) + "\n")
+    (tmp_path / "resident.csv").write_text("resident_id,birth_date,sex\n007,25/03/24,F\n")
+    assert "--birth-century 1900" in private.refusal("load", "mirror", tmp_path)
+    private("load", "mirror", tmp_path, "--birth-century", "1900")
+    assert private.query("SELECT * FROM ehr.resident").birth_date.tolist() == ["1924-03-25"]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from tgage_jobs.cli.app import app, load, open_warehouse
-from tgage_jobs.cli.options import AsOf, DateOrder
+from tgage_jobs.cli.options import AsOf, Century, DateOrder
 from tgage_jobs.errors import TGAgeError
 
 IdPrefix = Annotated[
@@ -27,6 +27,7 @@ StayClass = Annotated[
 def load_mirror(
     directory: Annotated[Path, Argument(help="Holds <relation>.parquet or <relation>.csv files.")],
     date_order: DateOrder = None,
+    birth_century: Century = None,
     id_prefix: IdPrefix = "",
     same_source: SameSource = False,
 ) -> None:
@@ -34,7 +35,8 @@ def load_mirror(
     from tgage_jobs.feeds.identities import Ids
     from tgage_jobs.jobs.load import load_mirror
 
-    report = load_mirror(open_warehouse(), directory, date_order, Ids(id_prefix, same_source))
+    ids = Ids(id_prefix, same_source)
+    report = load_mirror(open_warehouse(), directory, date_order, ids, birth_century)
     print(*report.lines(), sep="\n")
 
 
@@ -45,6 +47,7 @@ def _add_export_command(name: Literal["synthea", "omop", "fhir"], summary: str) 
         one_stay: OneStay = False,
         stay_class: StayClass = None,
         date_order: DateOrder = None,
+        birth_century: Century = None,
         id_prefix: IdPrefix = "",
         same_source: SameSource = False,
     ) -> None:
@@ -54,7 +57,7 @@ def _add_export_command(name: Literal["synthea", "omop", "fhir"], summary: str) 
 
         ids = Ids(id_prefix, same_source)
         export = Export(name, directory, one_stay, tuple(stay_class or ()), ids)
-        print(*load_export(open_warehouse(), export, date_order).lines(), sep="\n")
+        print(*load_export(open_warehouse(), export, date_order, birth_century).lines(), sep="\n")
 
 
 _add_export_command("synthea", "Load Synthea's CSV export.")

@@ -1,5 +1,6 @@
 """The options that several commands take."""
 
+from collections.abc import Collection
 from datetime import date
 from typing import Annotated, Literal
 
@@ -16,7 +17,7 @@ def parse_date(text: str) -> date:
         raise typer.BadParameter(f"{text} is not a date written as 2025-06-30.") from None
 
 
-def _one_of(names: dict[str, str], text: str) -> str:
+def _one_of(names: Collection[str], text: str) -> str:
     if text not in names:
         raise typer.BadParameter(f"{text} is not one of {', '.join(names)}.")
     return text
@@ -42,4 +43,12 @@ BackboneName = Annotated[
 ]
 DateOrder = Annotated[
     Literal["dmy", "mdy"] | None, Option(help="How to read 03/04/1940, where nothing settles it.")
+]
+Century = Annotated[
+    int | None,
+    Option(
+        parser=lambda text: int(_one_of(("1900", "2000"), text)),
+        metavar="1900|2000",
+        help="The century of two-digit birth years.",
+    ),
 ]

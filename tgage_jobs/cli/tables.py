@@ -2,13 +2,13 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
 from tgage_jobs.cli.app import app, load, open_warehouse
 from tgage_jobs.cli.feeds import IdPrefix, SameSource
-from tgage_jobs.cli.options import ClockName, DateOrder, parse_date
+from tgage_jobs.cli.options import Century, ClockName, DateOrder, parse_date
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.table.options import TableOptions
 
@@ -16,9 +16,6 @@ File = Annotated[Path, Argument(help="A CSV, Excel or Parquet file.")]
 RowDate = Annotated[
     date | None,
     Option(parser=parse_date, metavar="DATE", help="The date of rows that have none."),
-]
-Century = Annotated[
-    Literal["1900", "2000"] | None, Option(help="The century of two-digit birth years.")
 ]
 Columns = Annotated[
     list[str] | None,
@@ -54,8 +51,9 @@ def load_table(
     from tgage_jobs.feeds.identities import Ids
     from tgage_jobs.jobs.load_table import load_table
 
-    century = int(birth_century) if birth_century else None
-    options = TableOptions(as_of, date_order, century, _meanings(column), us_units, sheet, encoding)
+    options = TableOptions(
+        as_of, date_order, birth_century, _meanings(column), us_units, sheet, encoding
+    )
     report = load_table(open_warehouse(), file, options, facility, Ids(id_prefix, same_source))
     print(*report.lines(), sep="\n")
 
@@ -82,8 +80,9 @@ def score_table(
     from tgage_jobs.jobs.score_table import score_table
     from tgage_jobs.terminal.scored_table import print_scored_table
 
-    century = int(birth_century) if birth_century else None
-    options = TableOptions(as_of, date_order, century, _meanings(column), us_units, sheet, encoding)
+    options = TableOptions(
+        as_of, date_order, birth_century, _meanings(column), us_units, sheet, encoding
+    )
     table = score_table(open_warehouse(), file, out, options, model, clock)
     print_scored_table(table, out)
     if table.scores.reason.notna().all():

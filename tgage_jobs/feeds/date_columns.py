@@ -29,7 +29,8 @@ _ISO_TIME = (
 @dataclass(frozen=True)
 class DateRules:
     zone: ZoneInfo
-    order: DateOrder | None
+    order: DateOrder | None = None
+    birth_century: int | None = None
 
 
 def respell_dates(
@@ -49,7 +50,9 @@ def respell_dates(
                 changes[text] = None
                 continue
             try:
-                moment = parse_moment(text, order, is_birth=column == "birth_date")
+                moment = parse_moment(
+                    text, order, is_birth=column == "birth_date", century=rules.birth_century
+                )
             except DateSpellingError as error:
                 raise TGAgeError(f"In {sheet.file_name}, row {row}, {column} {error}.") from None
             iso = str(day_of(moment, rules.zone) if types[column] == "date" else moment)

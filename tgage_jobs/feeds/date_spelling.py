@@ -98,7 +98,8 @@ def _year(digits: str, is_birth: bool, century: int | None) -> int:
             return century + int(digits)
         if is_birth:
             raise UnsettledCenturyError(
-                "has a two-digit year. Save birth dates with four-digit years"
+                "has a two-digit year. Save birth dates with four-digit years, "
+                "or give --birth-century 1900 if all were born in the 1900s"
             )
         latest = date.today().year + 1
         return latest - (latest - int(digits)) % 100

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import psycopg
 
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.batches import Batch, prepare_batch
 from tgage_jobs.feeds.date_columns import DateRules
-from tgage_jobs.feeds.date_spelling import DateOrder
 from tgage_jobs.feeds.identities import Ids, add_prefix
 from tgage_jobs.feeds.load_report import LoadReport
 from tgage_jobs.feeds.mirror_store import store_batches
@@ -23,9 +21,8 @@ def load_mirror(
     connection: psycopg.Connection,
     schema: str,
     directory: Path,
+    rules: DateRules,
     *,
-    timezone: str,
-    date_order: DateOrder | None,
     synthetic: bool = False,
     ids: Ids = Ids(),  # noqa: B008 (frozen)
 ) -> LoadReport:
@@ -36,9 +33,9 @@ def load_mirror(
             connection,
             schema,
             files,
-            _batches(workspace, files, DateRules(ZoneInfo(timezone), date_order), ids.prefix),
+            _batches(workspace, files, rules, ids.prefix),
             source=str(directory.resolve()),
-            timezone=timezone,
+            timezone=rules.zone.key,
             synthetic=synthetic,
             check_ids=not ids.same_source,
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.feeds.date_columns import DateRules
 from tgage_jobs.feeds.mirror_files import load_mirror
 from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
 from tgage_jobs.feeds.synthetic import Operator, write_mirror
@@ -44,8 +45,7 @@ def load_synthetic(warehouse: Warehouse, operator: Operator) -> None:
             connection,
             settings.mirror_schema,
             Path(directory),
-            timezone=settings.timezone.key,
-            date_order=None,
+            DateRules(settings.timezone),
             synthetic=True,
         )
 

@@ -25,30 +25,34 @@ def load_mirror(
     directory: Path,
     date_order: DateOrder | None = None,
     ids: Ids | None = None,
+    birth_century: int | None = None,
 ) -> LoadReport:
     settings = warehouse.settings
-    with _real_mirror(warehouse) as connection:
+    with real_mirror(warehouse) as connection:
         return mirror_files.load_mirror(
             connection,
             settings.mirror_schema,
             directory,
-            timezone=settings.timezone.key,
-            date_order=date_order,
+            DateRules(settings.timezone, date_order, birth_century),
             ids=ids or Ids(),
         )
 
 
 def load_export(
-    warehouse: Warehouse, export: loading.Export, date_order: DateOrder | None = None
+    warehouse: Warehouse,
+    export: loading.Export,
+    date_order: DateOrder | None = None,
+    birth_century: int | None = None,
 ) -> LoadReport:
     settings = warehouse.settings
-    rules, catalogue = DateRules(settings.timezone, date_order), Catalogue(settings.site_catalogue)
-    with _real_mirror(warehouse) as connection:
+    rules = DateRules(settings.timezone, date_order, birth_century)
+    catalogue = Catalogue(settings.site_catalogue)
+    with real_mirror(warehouse) as connection:
         return loading.load_export(connection, settings.mirror_schema, export, rules, catalogue)
 
 
 @contextmanager
-def _real_mirror(warehouse: Warehouse) -> Iterator[Connection]:
+def real_mirror(warehouse: Warehouse) -> Iterator[Connection]:
     """A transaction on the mirror, in which real records take the place of the demo's."""
     schema = warehouse.settings.mirror_schema
     with warehouse.mirror("load the mirror") as connection:

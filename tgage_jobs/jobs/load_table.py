@@ -9,7 +9,7 @@ from tgage_jobs.feeds.table.options import TableOptions
 from tgage_jobs.feeds.table.relations import store_frames
 from tgage_jobs.feeds.table.stored import read_stored
 from tgage_jobs.feeds.table.visits import Visits
-from tgage_jobs.jobs.load import _real_mirror
+from tgage_jobs.jobs.load import real_mirror
 from tgage_jobs.warehouse.servers import Warehouse
 
 
@@ -24,7 +24,7 @@ def load_table(
     visits = Visits(path, settings, options)
     records = read_records(visits, facility, ids.prefix)
     residents = records.people.resident_id.unique().tolist()
-    with _real_mirror(warehouse) as connection:
+    with real_mirror(warehouse) as connection:
         stored = read_stored(connection, settings.mirror_schema, residents, settings.timezone.key)
         frames = mirror_frames(visits, records.people, stored, ids.prefix)
         taken = store_frames(

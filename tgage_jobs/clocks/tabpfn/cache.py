@@ -17,7 +17,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import torch
 
-from tgage_jobs.clocks.tabpfn.atomic import replacing
+from tgage_jobs.atomic import replacing
 
 Built = TypeVar("Built")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from tgage_jobs.atomic import replacing
 from tgage_jobs.clocks.tabpfn import hub
-from tgage_jobs.clocks.tabpfn.atomic import replacing
 from tgage_jobs.errors import WeightsUnavailableError
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tgage_jobs.clocks.tabpfn.atomic import replacing
+from tgage_jobs.atomic import replacing
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.table import csv_file, excel_file, parquet_file
 from tgage_jobs.feeds.table.grid import Added, Grid

@@ -95,11 +95,8 @@ class Visits:
         for at, text in texts.drop_duplicates().items():
             try:
                 days[text] = None if means_empty(text, name) else self._day(text, name)
-            except UnsettledOrderError as error:
+            except (UnsettledOrderError, UnsettledCenturyError) as error:
                 raise self.refusal(at, Fault(self.header(name), str(error))) from None
-            except UnsettledCenturyError as error:
-                cause = f"{error}, or give --birth-century 1900 if all were born in the 1900s"
-                raise self.refusal(at, Fault(self.header(name), cause)) from None
             except DateSpellingError as error:
                 causes[text] = str(error)
         for at, text in texts[texts.isin(causes)].items():
