@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -79,12 +80,13 @@ class ClockEntries:
         ).clock
 
     def _judge(self, name: str, backbone: str | None) -> Entry:
+        weights = Path(self._runtime.tabpfn_weights).name
         return held_out_entry(
             name,
             lambda fold: _scorer(self._fitted(name, backbone, fold)),
             self._folds,
             self._seed,
-            note=f"Weights: {self._runtime.tabpfn_weights}." if backbone == "tabpfn" else "",
+            note=f"Weights: {weights}." if backbone == "tabpfn" else "",
             backbone=backbone,
             slow_to_score=backbone in registry.SLOW_BACKBONES,
         )

@@ -127,7 +127,9 @@ def _survival_forest(inputs: np.ndarray, rows: pd.DataFrame, seed: int) -> Risks
     ensemble = import_module("sksurv.ensemble")
     # Every node stores a curve, with a point for each distinct time. Quarters end on the horizons.
     outcomes = coarse_outcomes(rows, years=0.25)
-    forest = ensemble.RandomSurvivalForest(200, min_samples_leaf=25, random_state=seed)
+    # On age and sex alone, small leaves would make the reference risk jump from month to month.
+    leaf = 25 if inputs.shape[1] > 2 else max(25, len(rows) // 20)
+    forest = ensemble.RandomSurvivalForest(200, min_samples_leaf=leaf, random_state=seed)
     forest.fit(inputs, outcomes[["died", "time"]].to_records(index=False))
     at = np.searchsorted(forest.unique_times_, HORIZONS, side="right") - 1
     return lambda given: 1 - forest.predict_survival_function(given, return_array=True)[:, at]
