@@ -2,7 +2,7 @@ BIN := .venv/bin
 EXTRAS := airflow,dev
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test validate lint setup postgres pin
+.PHONY: demo test validate lint test-wheel setup postgres pin
 
 demo: setup
 	$(BIN)/tgage demo
@@ -20,10 +20,14 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint --processes 0 .
 
+# Installs a wheel where the checkout cannot help it, and runs the demo.
+test-wheel: setup
+	sh scripts/test_wheel.sh
+
 setup: .venv/installed postgres
 
 .venv/installed: pyproject.toml constraints.txt
-	@sh scripts/make_environment.sh $(EXTRAS)
+	@sh scripts/make_environment.sh .venv --editable ".[$(EXTRAS)]"
 	@touch $@
 
 postgres:

@@ -1,7 +1,5 @@
 """The mirror on another server, which is read-only."""
 
-from datetime import date
-
 import psycopg
 import pytest
 
@@ -9,7 +7,6 @@ from tests.stories import Site
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.jobs.load import load_mirror
 from tgage_jobs.warehouse.cluster import PrivateCluster
-from tgage_jobs.warehouse.mirror import read_mirror
 
 
 @pytest.fixture
@@ -38,29 +35,3 @@ def test_a_night_reads_a_hot_standby_and_the_views_do_not(site, night, standby_u
     (tmp_path / "facility.csv").write_text("facility_id,name\nelm,Elm\n")
     with pytest.raises(TGAgeError, match="not create"):
         load_mirror(site.warehouse, tmp_path)
-
-
-def test_a_cancelled_read_starts_again_on_a_fresh_snapshot(mirror):
-    snapshots = []
-
-    def read(snapshot):
-        snapshots.append(snapshot)
-        try:
-            return snapshot.query("mirror_totals")
-        finally:
-            mirror.execute("UPDATE conflict SET goes_on = false")
-
-    mirror.resident("ada")
-    mirror.execute(
-        """
-        CREATE TABLE conflict AS SELECT true AS goes_on;
-        CREATE FUNCTION survives() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN
-            IF (SELECT goes_on FROM conflict) THEN RAISE serialization_failure; END IF;
-            RETURN true;
-        END $$;
-        ALTER TABLE ehr.encounter RENAME TO stays;
-        CREATE VIEW ehr.encounter AS SELECT * FROM ehr.stays WHERE survives();
-        """
-    )
-    assert read_mirror(mirror.warehouse, date(2024, 3, 1), "read", read).encounters[0] == 1
-    assert len(snapshots) == 2

@@ -37,6 +37,12 @@ def test_a_whole_night_runs_through_tabpfn(new_site, operator, tmp_path):
     true = Truth(operator).at(scores.resident_id, operator.as_of).age_acceleration
     assert scores.age_acceleration.astype(float).corr(true) > 0.5
 
+    [cache] = (tmp_path / "cache/tabpfn").iterdir()
+    cache.write_bytes(cache.read_bytes()[:-1000])
+    new_site.execute("DELETE FROM tgage_store.score")
+    score(new_site.warehouse, operator.as_of)
+    assert new_site.view("current_scores").equals(scores)
+
     # Without its weights, the model neither scores by other means nor gives way to another.
     checkpoint.unlink()
     new_site.execute("UPDATE ehr.resident SET birth_date = birth_date - 40")
