@@ -1,7 +1,7 @@
 SELECT
-    (SELECT count(*) FROM tgage.facilities) AS facilities,
+    (SELECT count(*) FROM tgage_all.facilities) AS facilities,
     count(*) AS scored,
     count(*) FILTER (WHERE stale) AS stale,
-    (SELECT count(*) FROM tgage.unscored) AS unscored,
-    (SELECT count(*) FROM tgage.quarantine) AS quarantined
-FROM tgage.current_scores
+    (SELECT count(*) FROM tgage_all.unscored) AS unscored,
+    (SELECT count(*) FROM tgage_all.quarantine) AS quarantined
+FROM tgage_all.current_scores

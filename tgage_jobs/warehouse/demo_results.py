@@ -16,4 +16,4 @@ def forget_demo_results(connection: Connection) -> None:
     is_demo = connection.execute("SELECT 1 FROM tgage.runs WHERE synthetic").fetchone()
     if is_demo and not has_real_results(connection):
         connection.execute(read_sql("store/forget_demo"))
-        log.info("Cleared the demo's synthetic models and scores.")
+        log.info("Cleared the demo's synthetic models and scores, and any grants to read them.")

@@ -2,6 +2,7 @@
 
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.resources import SQL_DIR, read_sql
+from tgage_jobs.warehouse import access, guards
 from tgage_jobs.warehouse.connections import Connection, connect, reported_as
 
 # Read from the file names, because importing Alembic would double the time `status` takes.
@@ -45,9 +46,9 @@ def upgrade(url: str, server: str) -> None:
 
 def _replace_views(connection: Connection) -> None:
     # Replaced and never dropped, so that a site's own views over them, and its grants, survive.
-    views = sorted((SQL_DIR / "views").glob("*.sql"))
-    for view in views:
-        connection.execute(view.read_bytes())
-    names = ",".join(view.stem for view in views)
-    connection.execute("SELECT set_config('tgage.views', %s, true)", [names])
+    for view in guards.VIEWS:
+        connection.execute(read_sql(f"views/{view}"))
+    guards.guard_views(connection)
+    access.open_views_to_readers(connection)
+    connection.execute("SELECT set_config('tgage.views', %s, true)", [",".join(guards.VIEWS)])
     connection.execute(read_sql("column_comments"))
