@@ -40,7 +40,7 @@ class Site:
         return pd.DataFrame(cursor.fetchall(), columns=[c.name for c in cursor.description])
 
     def view(self, name):
-        rows = self.rows(f"SELECT * FROM tgage.{name} ORDER BY 1, 2, 3, 4")
+        rows = self.rows(f"SELECT * FROM tgage.{name} ORDER BY 1, 2, 3, 4, 5")
         return rows.set_index("resident_id", drop=False) if "resident_id" in rows else rows
 
     def insert(self, relation, **values):

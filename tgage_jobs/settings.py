@@ -53,7 +53,7 @@ class Settings(DagSettings):
     deaths_complete_through: date | None = None
     landmark_days: int = Field(30, ge=0, le=365)
     min_age: int = Field(18, ge=0, le=110)
-    primary_clock: str = "tgage"
+    primary_clock: str = "tgage_plus"
     seed: int = Field(0, ge=0, lt=2**31)
 
     tabpfn_weights: str = "v2"

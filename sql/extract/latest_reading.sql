@@ -7,16 +7,22 @@ WITH ranked AS (
         days_ago,
         is_struck_out,
         value IS NULL AND NOT is_struck_out AS is_rejected,
-        row_number() OVER (
-            PARTITION BY subject_number, measure_number
-            ORDER BY
-                value IS NULL ASC,
-                observed_at DESC,
-                is_amendment DESC,
-                observation_id COLLATE "C" DESC NULLS LAST,
-                value DESC
-        ) AS recency
+        row_number() OVER newest_first AS recency,
+        CASE
+            WHEN measure_number = any(%(trended)s::smallint[])
+                THEN days_ago - first_value(days_ago) OVER newest_first
+        END AS days_before_latest
     FROM reading
+    WINDOW newest_first AS (
+        PARTITION BY subject_number, measure_number
+        ORDER BY
+            value IS NULL ASC,
+            observed_at DESC,
+            is_amendment DESC,
+            observation_id COLLATE "C" DESC NULLS LAST,
+            value DESC
+        ROWS UNBOUNDED PRECEDING
+    )
 )
 
 SELECT
@@ -26,6 +32,13 @@ SELECT
     min(value) FILTER (WHERE recency = 2) AS previous,
     -- Only a reading from the last quarter may help to steady a measure that fluctuates.
     min(value) FILTER (WHERE recency = 3 AND days_ago < 90) AS third,
+    -- What trends start from. Under three weeks, a change in weight is mostly water.
+    percentile_cont(0.5) WITHIN GROUP (ORDER BY value) FILTER (
+        WHERE days_before_latest BETWEEN 21 AND 135
+    ) AS recently,
+    percentile_cont(0.5) WITHIN GROUP (ORDER BY value) FILTER (
+        WHERE days_before_latest > 135
+    ) AS formerly,
     min(days_ago) FILTER (WHERE value IS NOT NULL) AS days_ago,
     min(days_ago) FILTER (WHERE is_rejected) AS rejected_days_ago,
     count(*) AS readings,

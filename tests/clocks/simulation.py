@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tgage_jobs.catalogue import PAPER_MEASURES
+from tgage_jobs.catalogue.inputs import INPUTS
 from tgage_jobs.clocks.interface import DAYS_PER_YEAR, Runtime
 
 MRDT = {"F": 7.0, "M": 9.0}
@@ -35,7 +35,7 @@ def simulate(residents, seed=0, years=10, leaving=0.0, sick_leave=False, level=0
     days = np.minimum(death, np.minimum(leaves, days_to_end))
     index_date = END - pd.to_timedelta(days_to_end, unit="D")
     return pd.DataFrame(
-        dict.fromkeys(PAPER_MEASURES, np.nan)
+        dict.fromkeys(INPUTS, np.nan)
         | {
             "resident_id": [f"r{seed}-{number}" for number in range(residents)],
             "admitted_on": index_date,

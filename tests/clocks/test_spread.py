@@ -10,7 +10,7 @@ def fitted(truth, rows, seed=0):
     rng = np.random.default_rng(seed)
     excess = rng.normal(size=rows)
     death = rng.exponential(1 / (0.1 * np.exp(truth(excess))))
-    return fit_spread(excess, 0.1 * np.exp(excess) * death.clip(max=3), death <= 3, 1)
+    return fit_spread(excess, 0.1 * death.clip(max=3), death <= 3, 1)
 
 
 @pytest.mark.parametrize(

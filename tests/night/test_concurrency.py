@@ -54,7 +54,10 @@ def test_a_run_keeps_the_models_that_it_started_with(site, promote_a_copy):
     run = planned(site, "2024-03-01")
     promote_a_copy()
     complete(site, run)
-    assert set(site.view("clock_scores").model_id) == set(run.models.values())
+    assert set(site.view("clock_scores").model_id) == {
+        run.models["tgage"],
+        run.models["tgage_plus"],
+    }
 
 
 def test_a_shard_may_be_retried(site):
@@ -143,6 +146,7 @@ def test_a_damaged_model_scores_nobody(site, night):
     site.execute(
         "ALTER TABLE tgage_store.model DISABLE TRIGGER immutable;"
         "UPDATE tgage_store.model SET arrays = set_bit(arrays, 50000, 1 - get_bit(arrays, 50000))"
+        " WHERE clock = 'tgage'"
     )
     with pytest.raises(TGAgeError, match="is damaged"):
         night()

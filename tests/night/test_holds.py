@@ -224,3 +224,21 @@ class TestASitesOwnSuite:
         with pytest.raises(TGAgeError, match="could not run on no_such_column"):
             night()
         assert held(site) == {}
+
+
+@pytest.mark.parametrize(
+    ("relation", "feed", "entry"),
+    [
+        ("diagnosis", "diagnoses", {"icd10": "I50.9", "recorded_on": "2024-01-10"}),
+        ("medication", "medications", {"drug_class": "antidiabetic", "started_on": "2024-01-10"}),
+        ("transfer", "transfers", {"kind": "hospital", "transferred_on": "2024-01-20"}),
+    ],
+)
+def test_a_history_feed_that_empties_holds_the_facility(site, night, relation, feed, entry):
+    for name in site.wing("elm", 6):
+        site.insert(relation, resident_id=name, **entry)
+    assert night().status == "succeeded"
+    site.execute(f"TRUNCATE ehr.{relation}")
+    run = night("2024-03-02")
+    assert run.status == "held"
+    assert f"{feed}: 0 are left" in run.message

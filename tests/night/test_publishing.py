@@ -85,11 +85,11 @@ def test_only_changed_input_is_run_through_the_model_and_written(site, night):
     before = row_versions(site)
     site.vitals("elm03", on="2024-03-02", pulse=110)
     run = night("2024-03-02")
-    assert run.counts["computed"] == len(run.models)
+    assert run.counts["computed"] == 2  # PhenoAge does not read the pulse.
     rewritten = pd.concat([before, row_versions(site)]).drop_duplicates(keep=False)
     assert set(rewritten.resident_id) == {"elm03"}
     assert set(site.view("current_scores").as_of) == {date(2024, 3, 2)}
-    assert night("2024-03-15").counts["computed"] == 5 * len(run.models)  # A month older.
+    assert night("2024-03-15").counts["computed"] == 5 * 2  # A month older.
 
 
 def test_a_rerun_and_a_run_with_no_stored_scores_give_the_same_scores(site, night):

@@ -13,7 +13,8 @@ PRIOR_DEATHS = 10  # Pulls a multiplier that rests on a handful of deaths toward
 
 
 def cumulative_hazards(risks: np.ndarray) -> np.ndarray:
-    return -np.log1p(-risks)
+    # A risk that has rounded to 1 would give an infinite hazard.
+    return -np.log1p(-np.minimum(risks, 1 - 1e-15))
 
 
 def recent_spans(rows: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def fit_multiplier(backbone: Backbone, cohort: pd.DataFrame, cap: int, seed: int
     sample = sample_residents(spans, cap, seed)
     sampled = cohort.iloc[sample.index]
     expected = (
-        expected_deaths(spans, backbone.reference_risks(cohort.iloc[spans.index]))
+        expected_deaths(spans, backbone.reference_risks(cohort[["age", "sex"]].iloc[spans.index]))
         * expected_deaths(sample, backbone.risks(sampled))
         / expected_deaths(sample, backbone.reference_risks(sampled))
     )

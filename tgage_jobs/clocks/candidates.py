@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.clocks.calibration import observed_over_expected, recent_spans
 from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts
 from tgage_jobs.clocks.holdout import held_out, sample_residents
 from tgage_jobs.clocks.interface import Clock, Runtime
 from tgage_jobs.clocks.registry import SLOW_BACKBONES, Candidate, clock_module, fit_clock
-from tgage_jobs.clocks.risk_clock import RISK_COLUMNS
+from tgage_jobs.clocks.risk_clock import RISK_COLUMNS, reasons
 from tgage_jobs.errors import TooFewDeathsError, WeightsUnavailableError
 from tgage_jobs.evaluation.bootstrap import paired_bootstrap
 from tgage_jobs.evaluation.metrics import concordance_within_sex
@@ -19,9 +20,11 @@ from tgage_jobs.progress import track
 
 log = logging.getLogger(__name__)
 
+TRAINING_ROWS = 300_000  # Bounds memory. Models this small gain next to nothing from more.
 JUDGED_ROWS = 20_000
 JUDGED_ROWS_IF_SLOW = 1_500
 JUDGED_DEATHS = 300  # Where deaths are rare, the sample grows until it should hold this many.
+_OUTCOME = ["resident_id", "died"]
 
 
 def fit_candidate(
@@ -40,12 +43,13 @@ def fit_candidate(
     stays unless another clearly leads it. Each note is also logged, once, as soon as it is known.
     """
     held = held_out(cohort["resident_id"])
-    _refuse_few_deaths(clock_name, cohort[held], "held-out residents")
+    _refuse_few_deaths(clock_name, cohort.loc[held, _OUTCOME], "held-out residents")
     required = backbone or (active.backbone_name if active else None)
     notes: list[str] = []
 
     fitted: list[Candidate] = []
-    training = cohort[~held]
+    is_measured = pd.isna(reasons(cohort, tuple(MEASURES), fewest=1))
+    training = _sample(cohort, ~held & is_measured, TRAINING_ROWS, seed)
     names = (backbone,) if backbone else clock_module(clock_name).BACKBONES or (None,)
     for name in names:
         try:
@@ -59,7 +63,7 @@ def fit_candidate(
     fitted.sort(key=lambda candidate: candidate.clock.backbone_name != required)
     clocks = [candidate.clock for candidate in fitted]
 
-    rows = _rows_to_judge(cohort[held], [*clocks, active] if active else clocks, seed)
+    rows = _rows_to_judge(cohort, held, [*clocks, active] if active else clocks, seed)
     scores = [clock.score(rows) for clock in track(clocks, "Scoring held-out residents")]
     scorable = scores[0]["reason"].isna()
     rows, scores = rows[scorable], [score[scorable] for score in scores]
@@ -78,13 +82,22 @@ def fit_candidate(
     return Candidate(clocks[best], evidence, notes)
 
 
-def _rows_to_judge(held: pd.DataFrame, clocks: list[Clock], seed: int) -> pd.DataFrame:
+def _rows_to_judge(
+    cohort: pd.DataFrame, held: np.ndarray, clocks: list[Clock], seed: int
+) -> pd.DataFrame:
     slow = any(clock.backbone_name in SLOW_BACKBONES for clock in clocks)
     size = JUDGED_ROWS_IF_SLOW if slow else JUDGED_ROWS
-    # Rows that no clock can score cost nothing, and must not use up the sample.
-    held = held[held[list(clocks[0].inputs)].notna().any(axis=1)]
-    size = max(size, JUDGED_DEATHS * len(held) // max(count_deaths(held), 1))
-    return sample_residents(held, size, seed).reset_index(drop=True)
+    # Rows that cannot be scored must not use up the sample.
+    held = held & pd.isna(reasons(cohort, clocks[0].inputs, fewest=1))
+    deaths = count_deaths(cohort.loc[held, _OUTCOME])
+    size = max(size, JUDGED_DEATHS * int(held.sum()) // max(deaths, 1))
+    return _sample(cohort, held, size, seed).reset_index(drop=True)
+
+
+def _sample(cohort: pd.DataFrame, among: np.ndarray, size: int, seed: int) -> pd.DataFrame:
+    """Copies only the rows that are drawn."""
+    residents = cohort[["resident_id"]].reset_index(drop=True)
+    return cohort.iloc[sample_residents(residents[among], size, seed).index]
 
 
 def _choose(

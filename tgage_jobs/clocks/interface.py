@@ -1,7 +1,7 @@
 """What the jobs ask of a clock, and what a clock asks of a backbone.
 
 Feature rows have `age` (years, in whole months), `sex` ("F" or "M") and one float column for each
-measure in the catalogue, NaN where it is missing. Cohort rows add:
+of `catalogue.inputs.INPUTS`, NaN where it is unknown. Cohort rows add:
 
     resident_id, encounter_id   a resident may give several rows; split and resample by resident
     admitted_on, index_date     datetime64; follow-up starts on the index date
@@ -40,9 +40,9 @@ class Stored:
 
 
 class Backbone(Protocol):
-    """Two risk models fitted on the same rows: with the measures, and on age and sex alone.
+    """Two risk models fitted on the same rows: with the inputs, and on age and sex alone.
 
-    A backbone's module has `fit(cohort, measures, seed, runtime)` and `load(stored, runtime)`.
+    A backbone's module has `fit(cohort, inputs, seed, runtime)` and `load(stored, runtime)`.
     Both methods give the probability of death by each of `HORIZONS`, one row for each row given.
     """
 

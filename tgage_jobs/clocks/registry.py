@@ -2,7 +2,7 @@
 
 A clock's module has `BACKBONES` (the names it can run on, the preferred one first, or none),
 `fit(cohort, mrdt, backbone, seed, runtime) -> Candidate` and `load(stored, runtime) -> Clock`.
-A fixed formula sets `NEEDS_FIT = False`, and so has no starter model.
+A fixed formula has its clock as `FORMULA` too, and is neither fitted nor gated.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tgage_jobs.errors import TGAgeError
 
@@ -19,9 +19,20 @@ if TYPE_CHECKING:
 
     from tgage_jobs.clocks.interface import Clock, Runtime, Stored
 
+
+class Listed(NamedTuple):
+    """A clock that is `on_request` is fitted only by `refit --clock`, and has no starter."""
+
+    module: str
+    on_request: bool = False
+
+
 CLOCKS = {
-    "tgage": "tgage_jobs.clocks.tgage",
+    "tgage": Listed("tgage_jobs.clocks.tgage"),
+    "tgage_plus": Listed("tgage_jobs.clocks.tgage_plus"),
+    "phenoage": Listed("tgage_jobs.clocks.phenoage"),
 }
+USUAL_CLOCKS = tuple(name for name, listed in CLOCKS.items() if not listed.on_request)
 BACKBONES = {
     "tabpfn": "tgage_jobs.clocks.tabpfn",
     "hazard_net": "tgage_jobs.clocks.hazard_net",
@@ -40,11 +51,11 @@ class Candidate:
 
 
 def clock_module(name: str) -> ModuleType:
-    return _module(CLOCKS, "clock", name)
+    return _module({name: listed.module for name, listed in CLOCKS.items()}, "clock", name)
 
 
 def needs_fit(name: str) -> bool:
-    return getattr(clock_module(name), "NEEDS_FIT", True)
+    return not hasattr(clock_module(name), "FORMULA")
 
 
 def backbone_module(name: str) -> ModuleType:
@@ -72,6 +83,11 @@ def fit_clock(
 
 def load_clock(name: str, stored: Stored, runtime: Runtime) -> Clock:
     return clock_module(name).load(stored, runtime)
+
+
+def formula(name: str) -> Clock:
+    """A clock that needs no fit."""
+    return clock_module(name).FORMULA
 
 
 def _module(paths: dict[str, str], kind: str, name: str) -> ModuleType:

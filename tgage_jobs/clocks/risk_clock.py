@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tgage_jobs.catalogue import MEASURES
+from tgage_jobs.catalogue import MEASURES, PAPER_MEASURES
 from tgage_jobs.clocks.calibration import cumulative_hazards
 from tgage_jobs.clocks.interface import HORIZONS, Backbone, Runtime, Stored
 from tgage_jobs.clocks.registry import backbone_module
@@ -20,13 +20,13 @@ class Recipe:
     """What sets one such clock apart. `relative_risk` takes the two three-year risks."""
 
     name: str
-    measures: tuple[str, ...]
+    inputs: tuple[str, ...]
     relative_risk: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class RiskClock:
-    """`inputs` are the recipe's measures that training saw. With no `multiplier`, no risks."""
+    """`inputs` are those of the recipe's that training saw. With no `multiplier`, no risks."""
 
     recipe: Recipe
     backbone: Backbone
@@ -55,11 +55,12 @@ class RiskClock:
             if self.multiplier is not None:
                 risks[scorable] = -np.expm1(-self.multiplier * cumulative_hazards(full))
 
-        measured = rows[list(self.inputs)].notna()
+        measured = rows[[name for name in self.inputs if name in MEASURES]].notna()
         n_measured = measured.sum(axis=1).to_numpy(int)
-        beyond_vitals = [name for name in self.inputs if MEASURES[name].panel != "vitals"]
+        beyond_vitals = [name for name in measured if MEASURES[name].panel != "vitals"]
+        is_full = measured.reindex(columns=list(PAPER_MEASURES), fill_value=False).all(axis=1)
         basis = np.select(
-            [n_measured == len(self.recipe.measures), measured[beyond_vitals].any(axis=1)],
+            [is_full, measured[beyond_vitals].any(axis=1)],
             ["full", "partial"],
             "vitals_only",
         ).astype(object)
@@ -96,12 +97,13 @@ def load(recipe: Recipe, stored: Stored, runtime: Runtime) -> RiskClock:
     return RiskClock(recipe, backbone, tuple(spec["inputs"]), spec["mrdt"], spec["multiplier"])
 
 
-def reasons(rows: pd.DataFrame, measures: tuple[str, ...]) -> np.ndarray:
-    """Why each row cannot be scored, or None."""
+def reasons(rows: pd.DataFrame, inputs: tuple[str, ...], fewest: int = MIN_MEASURES) -> np.ndarray:
+    """Why each row cannot be scored, or None. Of the inputs, only measures count."""
     reason = np.full(len(rows), None, object)
-    reason[rows[list(measures)].count(axis=1) < MIN_MEASURES] = (
-        f"fewer than {MIN_MEASURES} measures"
-    )
+    measured = np.zeros(len(rows), int)
+    for name in MEASURES.keys() & inputs:
+        measured += rows[name].notna().to_numpy()
+    reason[measured < fewest] = f"fewer than {fewest} measures"
     reason[~rows["sex"].isin(["F", "M"])] = "sex is not recorded as female or male"
     reason[rows["age"].isna()] = "no birth date"
     return reason

@@ -1,7 +1,9 @@
-"""Fits a risk clock: which rows and measures teach it, and whether its risks can be shown."""
+"""Fits a risk clock: which rows and inputs teach it, and whether its risks can be shown."""
 
 import pandas as pd
 
+from tgage_jobs.catalogue import MEASURES
+from tgage_jobs.catalogue.inputs import FEEDS, INPUTS
 from tgage_jobs.clocks.calibration import fit_multiplier
 from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts, lost_share
 from tgage_jobs.clocks.interface import Runtime
@@ -24,12 +26,13 @@ def fit(
     runtime: Runtime,
 ) -> Candidate:
     resident = pd.factorize(cohort["resident_id"])[0]
-    measures = tuple(
+    inputs = tuple(
         name
-        for name in recipe.measures
-        if len(pd.unique(resident[cohort[name].notna()])) >= MIN_RESIDENTS_MEASURED
+        for name in recipe.inputs
+        if len(pd.unique(resident[_has(cohort, name)])) >= MIN_RESIDENTS_MEASURED
     )
-    rows = cohort[pd.isna(reasons(cohort, measures))]
+    is_scorable = pd.isna(reasons(cohort, inputs))
+    rows = cohort if is_scorable.all() else cohort[is_scorable]
     deaths = count_deaths(rows)
     if deaths < MIN_DEATHS:
         raise TooFewDeathsError(
@@ -38,13 +41,17 @@ def fit(
             f"measures, and {MIN_DEATHS} are needed. {MORE_DEATHS}"
         )
 
-    backbone = backbone_module(backbone_name).fit(rows, measures, seed, runtime)
+    backbone = backbone_module(backbone_name).fit(rows, inputs, seed, runtime)
 
     notes = []
-    if unseen := [name for name in recipe.measures if name not in measures]:
+    unseen = [name for name in recipe.inputs if name not in inputs]
+    # Single diagnoses and drugs would make a long list. The evidence has them.
+    named = [name for name in unseen if name in MEASURES]
+    named += [feed for feed, names in FEEDS.items() if set(names) <= set(unseen)]
+    if named:
         notes.append(
-            f"These measures do not count towards a score, as fewer than {MIN_RESIDENTS_MEASURED} "
-            f"training residents had them: {', '.join(unseen)}."
+            f"These do not count towards a {recipe.name} score, as fewer than "
+            f"{MIN_RESIDENTS_MEASURED} training residents had them: {', '.join(named)}."
         )
     lost = lost_share(rows)
     if lost > MAX_LOST_SHARE:
@@ -59,7 +66,13 @@ def fit(
         multiplier = fit_multiplier(backbone, rows, cap, seed)
     evidence = {
         "training": counts(rows),
+        "unused_inputs": unseen,
         "lost_share": lost,
         "recalibration_multiplier": multiplier,
     }
-    return Candidate(RiskClock(recipe, backbone, measures, mrdt, multiplier), evidence, notes)
+    return Candidate(RiskClock(recipe, backbone, inputs, mrdt, multiplier), evidence, notes)
+
+
+def _has(cohort: pd.DataFrame, name: str) -> pd.Series:
+    """A value; or, of a diagnosis, a drug or a transfer, one that is not "none"."""
+    return cohort[name] > 0 if INPUTS[name].panel in FEEDS else cohort[name].notna()

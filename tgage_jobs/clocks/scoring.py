@@ -17,7 +17,7 @@ _RESULTS = {
 def score_census(
     residents: pd.DataFrame, clock: Clock, model_id: int, published: pd.DataFrame
 ) -> tuple[pd.DataFrame, int]:
-    """One row for each resident, with a score or a reason; and how many the clock was run on."""
+    """One row for each resident, with a score or a reason; and how many scores were computed."""
     scores = pd.DataFrame(
         {
             "resident_id": residents.resident_id,
@@ -41,7 +41,7 @@ def score_census(
     )
     # From the rounded parts, so that what a reader sees adds up.
     scores["biological_age"] = (scores.chronological_age + scores.age_acceleration).round(2)
-    return scores, len(changed)
+    return scores, int(scores.reason[changed.index].isna().sum())
 
 
 def _input_hashes(residents: pd.DataFrame, clock: Clock) -> pd.Series:

@@ -13,7 +13,7 @@ from tgage_jobs.clocks import gate
 from tgage_jobs.clocks.candidates import fit_candidate
 from tgage_jobs.clocks.holdout import held_out
 from tgage_jobs.clocks.mrdt import fit_mrdt
-from tgage_jobs.clocks.registry import CLOCKS, clock_module, needs_fit
+from tgage_jobs.clocks.registry import USUAL_CLOCKS, clock_module, needs_fit
 from tgage_jobs.clocks.risk_clock import RiskClock
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.jobs.lifecycle import runtime
@@ -45,7 +45,7 @@ def build_starters(
     _refuse_other_data(cohort.encounters)
     encounters, rows = _of_known_age(cohort.encounters), _of_known_age(cohort.rows)
     mrdt = fit_mrdt(encounters[~held_out(encounters.resident_id)])
-    names = [clock] if clock else filter(needs_fit, CLOCKS)
+    names = [clock] if clock else filter(needs_fit, USUAL_CLOCKS)
     built = [_fit(name, rows, mrdt, settings) for name in names]
     for model in built:
         starter.write(model, directory or starter.DIRECTORY)

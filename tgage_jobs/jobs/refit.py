@@ -15,7 +15,7 @@ from tgage_jobs.clocks.censoring import MIN_DEATHS, count_deaths
 from tgage_jobs.clocks.holdout import held_out
 from tgage_jobs.clocks.interface import Clock
 from tgage_jobs.clocks.mrdt import fit_mrdt
-from tgage_jobs.clocks.registry import CLOCKS, Candidate
+from tgage_jobs.clocks.registry import USUAL_CLOCKS, Candidate, formula, needs_fit
 from tgage_jobs.errors import DamagedModelError, TGAgeError, TooFewDeathsError
 from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, runtime, start_run
 from tgage_jobs.progress import step
@@ -44,10 +44,12 @@ def refit(
     """A whole refit in this process, on what was known on `as_of`."""
     run = start_refit(warehouse, as_of)
     with recording_failure(warehouse, run):
-        gather_cohort(warehouse, run)
-        validate_cohort(warehouse, run)
-        mrdt = estimate_mrdt(warehouse, run)
-        for name in [clock] if clock else CLOCKS:
+        names, mrdt = [clock] if clock else USUAL_CLOCKS, {}
+        if any(map(needs_fit, names)):
+            gather_cohort(warehouse, run)
+            validate_cohort(warehouse, run)
+            mrdt = estimate_mrdt(warehouse, run)
+        for name in names:
             fit_model(warehouse, run, name, mrdt, backbone)
         return pass_the_gate(warehouse, run)
 
@@ -95,6 +97,12 @@ def fit_model(
 ) -> None:
     """Store a candidate with its held-out evidence. This is the step that a GPU speeds up."""
     settings = warehouse.settings
+    if not needs_fit(clock):
+        # Storing the same formula again would give every resident a new row of history.
+        if _active_clock(warehouse, run, clock) is None:
+            with warehouse.results("store the model") as connection:
+                models.save(connection, run.run_id, formula(clock), {"notes": []})
+        return
     with _naming_the_starter(warehouse):
         candidate = fit_candidate(
             clock,
@@ -132,7 +140,7 @@ def pass_the_gate(warehouse: Warehouse, run: Run) -> Run:
         for model in promotions.models(connection, run.run_id):
             objections = model.objections
             if objections is None:
-                objections = gate.objections(model.record)
+                objections = gate.objections(model.record) if needs_fit(model.clock) else []
                 if active.get(model.clock) != at_start.get(model.clock):
                     objections.append("The active model changed while this one was being fitted.")
                 promotions.record_verdict(connection, model.model_id, objections)

@@ -6,9 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tgage_jobs import starter
 from tgage_jobs.clocks.interface import Clock
-from tgage_jobs.clocks.registry import load_clock
 from tgage_jobs.clocks.scoring import score_census
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.table.options import TableOptions
@@ -16,8 +14,9 @@ from tgage_jobs.feeds.table.saving import check_destination, save_grid
 from tgage_jobs.feeds.table.score_columns import placed
 from tgage_jobs.feeds.table.scratch import read_features
 from tgage_jobs.feeds.table.visits import Visits
-from tgage_jobs.jobs.lifecycle import StoredClocks, runtime
+from tgage_jobs.jobs.lifecycle import StoredClocks
 from tgage_jobs.jobs.operate import find_model, list_models
+from tgage_jobs.jobs.starter import packaged_clock
 from tgage_jobs.quality.score_checks import withhold_unsound
 from tgage_jobs.quality.suites import Suites
 from tgage_jobs.warehouse.servers import Warehouse
@@ -77,9 +76,8 @@ def _choose_model(
     settings = warehouse.settings
     wanted = clock or settings.primary_clock
     if name == "starter":
-        packaged = starter.read(wanted)
-        scorer = load_clock(wanted, packaged.stored, runtime(settings))
-        return scorer, f"{wanted} starter", packaged.record
+        scorer, record = packaged_clock(wanted, settings)
+        return scorer, f"{wanted} starter" if "starter" in record else wanted, record
     if name == "active":
         active = [m for m in list_models(warehouse) if (m.clock, m.status) == (wanted, "active")]
         if not active:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from airflow.sdk import Param, TriggerRule, get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from tgage_jobs.clocks.registry import BACKBONES, CLOCKS
+from tgage_jobs.clocks.registry import BACKBONES, CLOCKS, USUAL_CLOCKS
 from tgage_jobs.orchestration.dags import NEW_MODEL, as_of_field, optional
 from tgage_jobs.orchestration.steps import run_date, step
 
@@ -58,7 +58,7 @@ def estimate_mrdt(tgage_run: int) -> dict[str, float]:
 def list_clocks() -> list[str]:
     """The clock that was asked for, or the usual ones."""
     clock = get_current_context()["params"]["clock"]
-    return [clock] if clock else list(CLOCKS)
+    return [clock] if clock else list(USUAL_CLOCKS)
 
 
 # One at a time, so that a GPU's memory need hold only one.

@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 
 import pandas as pd
 
+from tgage_jobs.warehouse.history import entry_counts
 from tgage_jobs.warehouse.tonight import Tonight
 
 
@@ -14,6 +15,7 @@ class Baseline(TypedDict):
     covered: float  # The share of residents with any usable reading.
     readings: dict[str, int]  # By measure, as is `rejected`.
     rejected: dict[str, int]
+    entries: dict[str, int]  # Diagnoses, current drugs and transfers, by feed.
     waived: list[str]  # Findings that were accepted, and hold nothing for as long as they last.
 
 
@@ -21,7 +23,13 @@ def baselines_of(tonight: Tonight) -> dict[str, Baseline]:
     """Tonight, as each facility's next baseline. Nothing is waived yet."""
     baselines = {
         facility_id: Baseline(
-            as_of=str(tonight.as_of), residents=[], covered=0, readings={}, rejected={}, waived=[]
+            as_of=str(tonight.as_of),
+            residents=[],
+            covered=0,
+            readings={},
+            rejected={},
+            entries={},
+            waived=[],
         )
         for facility_id in tonight.facility_ids
     }
@@ -35,6 +43,8 @@ def baselines_of(tonight: Tonight) -> dict[str, Baseline]:
         baselines[facility_id]["readings"][measure] = int(readings)
         if rejected:
             baselines[facility_id]["rejected"][measure] = int(rejected)
+    for (facility_id, feed), entries in entry_counts(residents).items():
+        baselines[facility_id]["entries"][feed] = int(entries)
     return baselines
 
 
@@ -58,3 +68,14 @@ def counts_of(baselines: Mapping[str, Any]) -> pd.DataFrame:
     ]
     counts = pd.DataFrame(rows, columns=["facility_id", "measure", "readings", "rejected"])
     return counts.set_index(["facility_id", "measure"]).astype(float)
+
+
+def entries_of(baselines: Mapping[str, Any]) -> pd.Series:
+    """By facility and feed."""
+    rows = [
+        (facility_id, feed, entries)
+        for facility_id, baseline in baselines.items()
+        for feed, entries in baseline["entries"].items()
+    ]
+    counts = pd.DataFrame(rows, columns=["facility_id", "feed", "entries"])
+    return counts.set_index(["facility_id", "feed"]).entries.astype(float)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tgage_jobs.catalogue import MEASURES
-from tgage_jobs.quality.baselines import counts_of
+from tgage_jobs.quality.baselines import counts_of, entries_of
 from tgage_jobs.quality.shares import share
 from tgage_jobs.warehouse.tonight import Tonight
 
@@ -22,23 +22,30 @@ def measure_profile(
     tonight: Tonight, baselines: Mapping[str, Any], published: pd.DataFrame
 ) -> pd.DataFrame:
     before = counts_of(baselines)
+    recount = tonight.recount.reindex(before.index)
+    kept = [
+        _rows_kept(_in_all(before.readings), _in_all(recount), fewest_lost=5),
+        _rows_kept(before.readings, recount, fewest_lost=10),
+        _rows_kept(entries_of(baselines), tonight.entry_recount, fewest_lost=5),
+    ]
     parts = [
-        _rows_kept(before.readings, tonight.recount),
+        pd.concat(kept),
         _newly_rejected(tonight.latest, before.rejected / before.readings),
         _jumps(tonight, published),
     ]
     return pd.concat(parts, axis=1).astype(float).rename_axis(["facility_id", "subject"])
 
 
-def _rows_kept(before: pd.Series, recount: pd.Series) -> pd.DataFrame:
-    def judged(rows: pd.DataFrame, fewest_lost: int) -> pd.DataFrame:
-        lost = share(rows.rows_before - rows.rows_now, rows.rows_before, fewest_lost)
-        return rows.assign(rows_kept=1 - lost)
+def _rows_kept(before: pd.Series, recount: pd.Series, fewest_lost: int) -> pd.DataFrame:
+    now = recount.reindex(before.index).astype(float).fillna(0)
+    kept = 1 - share(before - now, before, fewest_lost)
+    rows = pd.DataFrame({"rows_before": before, "rows_now": now, "rows_kept": kept})
+    return rows.rename_axis(_MEASURE)
 
-    rows = pd.DataFrame({"rows_before": before, "rows_now": recount.reindex(before.index)})
-    rows = rows.astype(float).fillna(0)
-    totals = rows.groupby("facility_id").sum().assign(measure=_ALL)
-    return pd.concat([judged(totals.set_index("measure", append=True), 5), judged(rows, 10)])
+
+def _in_all(counts: pd.Series) -> pd.Series:
+    totals = counts.groupby("facility_id").sum().to_frame("rows").assign(measure=_ALL)
+    return totals.set_index("measure", append=True).rows
 
 
 def _newly_rejected(latest: pd.DataFrame, share_before: pd.Series) -> pd.DataFrame:

@@ -20,9 +20,7 @@ def print_models(models: list[Model]) -> None:
                 model.backbone,
                 model.as_of,
                 f"{model.status} (starter)" if model.starter else model.status,
-                f"{model.record['c_index']['estimate']:.3f}",
-                f"{model.record['c_index_of_age']['estimate']:.3f}",
-                "{F:.2f} {M:.2f}".format_map(model.record["mrdt"]),
+                *_figures(model.record),
             ]
             for model in models
         ],
@@ -31,6 +29,16 @@ def print_models(models: list[Model]) -> None:
         print(
             "A starter's figures are from NHANES, a survey of people at home, not from this site."
         )
+
+
+def _figures(record: dict[str, Any]) -> list[str | None]:
+    if "c_index" not in record:  # A formula is not measured.
+        return [None] * 3
+    return [
+        f"{record['c_index']['estimate']:.3f}",
+        f"{record['c_index_of_age']['estimate']:.3f}",
+        "{F:.2f} {M:.2f}".format_map(record["mrdt"]),
+    ]
 
 
 def starter_caveat(record: dict[str, Any]) -> str:
@@ -45,6 +53,8 @@ def print_models_in_use(models: list[Model]) -> None:
     for model in models:
         backbone = f" ({model.backbone})" if model.backbone else ""
         origin = "the starter" if model.starter else f"fitted as of {model.as_of}"
+        if "c_index" not in model.record:
+            origin = "a published formula"
         print(f"Clock {model.clock}: model {model.model_id}{backbone}, {origin}")
     if starters := [model for model in models if model.starter]:
         print(starter_caveat(starters[0].record))

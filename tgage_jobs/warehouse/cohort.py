@@ -6,8 +6,10 @@ from functools import partial
 
 import pandas as pd
 
+from tgage_jobs.catalogue.inputs import INPUTS
 from tgage_jobs.progress import track
-from tgage_jobs.warehouse.features import with_measures
+from tgage_jobs.warehouse.features import with_inputs
+from tgage_jobs.warehouse.history import forget_silent_feeds
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
 from tgage_jobs.warehouse.servers import Warehouse
 
@@ -18,7 +20,7 @@ _MOST_ANNIVERSARIES = 60
 
 @dataclass(frozen=True)
 class Cohort:
-    """`encounters` has each stay from its admission; `rows` has each index date, with measures."""
+    """`encounters` has each stay from its admission; `rows` has each index date, with inputs."""
 
     encounters: pd.DataFrame
     rows: pd.DataFrame
@@ -37,9 +39,11 @@ def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
         for at in track(range(0, len(resident_ids) or 1, _RESIDENTS_A_BATCH), "Reading the cohort")
     ]
     left_out = pd.DataFrame([batch.left_out for batch in batches]).sum()
+    rows = pd.concat([batch.rows for batch in batches], ignore_index=True)
+    forget_silent_feeds(rows)
     return Cohort(
         pd.concat([batch.encounters for batch in batches], ignore_index=True),
-        pd.concat([batch.rows for batch in batches], ignore_index=True),
+        rows,
         {reason: int(count) for reason, count in left_out.items()},
         sum(batch.faulty_records for batch in batches),
     )
@@ -61,7 +65,7 @@ def _batch(resident_ids: list[str], mirror: Mirror) -> Cohort:
     landmarks = occasions(mirror.settings.landmark_days, _MOST_ANNIVERSARIES)
     return Cohort(
         _usable(admissions),
-        with_measures(mirror, _usable(landmarks)),
+        with_inputs(mirror, _usable(landmarks)).astype(dict.fromkeys(INPUTS, "float32")),
         landmarks.obstacle.value_counts().to_dict(),
         int(landmarks.has_faulty_record.sum()),
     )

@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from tgage_jobs.catalogue import MEASURES
+from tgage_jobs.catalogue.inputs import TRENDS
 from tgage_jobs.catalogue.rules import MEASURE_NUMBERS, rules_for
 from tgage_jobs.warehouse.mirror import Mirror
 
 WINDOW_DAYS = 365
+# BMI stands in for weight where a site charts only that.
+_TRENDED = [MEASURE_NUMBERS[name] for name in {*TRENDS.values(), "bmi"}]
 
 
 class Readings:
@@ -35,7 +38,7 @@ class Readings:
 
     def latest(self) -> pd.DataFrame:
         """One row for each subject and measure that has any observation."""
-        return self._query("latest_reading", self._subjects, rules=self._rules)
+        return self._query("latest_reading", self._subjects, rules=self._rules, trended=_TRENDED)
 
     def rejected(self, among: Collection[int]) -> pd.DataFrame:
         """The observations of these subjects that cannot be used, each with its reason."""

@@ -1,91 +1,153 @@
-"""Two ensembles on the same rows: one with the measures, one on age and sex alone."""
+"""Networks and trees on all the inputs, and networks on age and sex alone, from the same rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import torch
 
 from tgage_jobs.clocks.censoring import HORIZON, count_deaths, refuse_short_follow_up
-from tgage_jobs.clocks.hazard_net.network import FOLDS, Weights, ensemble_hazards, exposures
-from tgage_jobs.clocks.hazard_net.scaling import fit_scaling, scale
+from tgage_jobs.clocks.hazard_net.derived import with_derived
+from tgage_jobs.clocks.hazard_net.encoding import Encoder, raw_values, with_dropout
+from tgage_jobs.clocks.hazard_net.network import (
+    INTERVALS,
+    Features,
+    Weights,
+    exposures,
+    log_hazards,
+    mean_of_members,
+)
 from tgage_jobs.clocks.hazard_net.spread import corrected, fit_spread
-from tgage_jobs.clocks.hazard_net.training import train
+from tgage_jobs.clocks.hazard_net.training import Outcomes, train
+from tgage_jobs.clocks.hazard_net.trees import Trees, grow
 from tgage_jobs.clocks.interface import HORIZONS, Runtime, Stored
 
-ROWS_FOR_SPREAD = 200_000
+TREES_SHARE = 0.3
+# All but the networks' training uses a sample, which is large enough to settle what it fits.
+SAMPLED_ROWS = 100_000
+ROWS_A_CHUNK = 512
 
 
 @dataclass(frozen=True, eq=False)
 class HazardNet:
-    measures: tuple[str, ...]
-    scaling: np.ndarray
+    encoder: Encoder
     full: Weights
     reference: Weights
+    trees: Trees
     spread: np.ndarray
     name = "hazard_net"
 
     def risks(self, rows: pd.DataFrame) -> np.ndarray:
-        scaled = scale(rows, self.measures, self.scaling)
-        hazards = ensemble_hazards(self.full, scaled)
-        excess = _excess(hazards, self.reference, scaled)
-        return _risks(hazards * np.exp(corrected(excess, self.spread) - excess)[:, None])
+        usual, excess = self.blend(raw_values(rows, self.encoder.inputs))
+        return _risks(usual * np.exp(corrected(excess, self.spread))[:, None])
 
     def reference_risks(self, rows: pd.DataFrame) -> np.ndarray:
-        return _risks(ensemble_hazards(self.reference, scale(rows, (), self.scaling[:1])))
+        return _risks(_reference_hazards(self.reference, self.encoder, raw_values(rows, ())))
+
+    def blend(
+        self, values: np.ndarray, folds: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's hazards as they would be with no excess, and its uncorrected excess."""
+
+        def predict(chunk: slice) -> np.ndarray:
+            table = with_derived(values[chunk], self.encoder.inputs)
+            of_networks = log_hazards(self.full, self.encoder.encode(table)).numpy()
+            outputs = np.dstack([of_networks, self.trees.predict(table)])
+            return mean_of_members(outputs, None if folds is None else folds[chunk])
+
+        outputs = _in_chunks(predict, len(values))
+        hazards, of_trees = np.exp(outputs[:, :INTERVALS]), outputs[:, INTERVALS]
+        reference = _reference_hazards(self.reference, self.encoder, values)
+        ratio = _cumulative(hazards)[:, -1] / _cumulative(reference)[:, -1]
+        return hazards / ratio[:, None], (1 - TREES_SHARE) * np.log(ratio) + TREES_SHARE * of_trees
 
     def stored(self) -> Stored:
-        arrays = {
-            f"{model}.{name}": weight.numpy()
-            for model, weights in (("full", self.full), ("reference", self.reference))
-            for name, weight in weights.items()
+        encoder = self.encoder
+        parts = {
+            "full": self.full,
+            "reference": self.reference,
+            "trees": self.trees._asdict(),
+            "encoder": {"columns": encoder.columns, "scaling": encoder.scaling},
         }
-        arrays |= {"scaling": self.scaling, "spread": self.spread}
-        return Stored({"measures": list(self.measures)}, arrays)
+        arrays = {
+            f"{part}.{name}": np.asarray(array)
+            for part, named in parts.items()
+            for name, array in named.items()
+        }
+        spec = {"inputs": list(encoder.inputs), "typical_age": encoder.typical_age}
+        return Stored(spec, arrays | {"spread": self.spread})
 
 
-def fit(cohort: pd.DataFrame, measures: Sequence[str], seed: int, runtime: Runtime) -> HazardNet:
+def fit(cohort: pd.DataFrame, inputs: Sequence[str], seed: int, runtime: Runtime) -> HazardNet:
     refuse_short_follow_up(cohort)
-    seen = tuple(name for name in measures if cohort[name].notna().any())
-    scaling = fit_scaling(cohort, seen)
-    scaled = scale(cohort, seen, scaling)
-    rng = np.random.default_rng([seed, 1])  # Not the stream that training draws from.
-    resident, ids = pd.factorize(cohort["resident_id"], sort=True)
-    folds = rng.permutation(len(ids))[resident] % FOLDS
-    full = train(scaled, cohort, folds, seen, seed, runtime)
-    reference = train(scaled[:, :2], cohort, folds, (), seed, runtime)
+    rng = np.random.default_rng(seed)
+    values, outcomes = raw_values(cohort, inputs), Outcomes.of(cohort, rng)
+    sample = rng.permutation(len(cohort))[:SAMPLED_ROWS]
+    sampled, folds = values[sample], outcomes.fold[sample]
+    lived, ended = outcomes.by_interval(sample)
+    encoder = Encoder.fit(sampled, inputs)
 
-    sample = rng.permutation(len(cohort))[:ROWS_FOR_SPREAD]
-    outcomes = cohort[["resident_id", "time", "died"]].iloc[sample]
-    outcomes = outcomes.assign(died=outcomes["died"] & (outcomes["time"] <= HORIZON))
-    unseen = ensemble_hazards(full, scaled[sample], folds[sample])
-    spread = fit_spread(
-        _excess(unseen, reference, scaled[sample]),
-        (unseen * exposures(outcomes["time"].to_numpy(float).clip(max=HORIZON))).sum(axis=1),
-        outcomes["died"].to_numpy(float),
-        rows_per_death=max(outcomes["died"].sum(), 1) / max(count_deaths(outcomes), 1),
-    )
-    return HazardNet(seen, scaling, full, reference, spread)
+    def partly_hidden(rows: np.ndarray) -> np.ndarray:
+        return with_derived(with_dropout(values[rows], inputs, rng), inputs)
+
+    full = train(lambda rows: encoder.encode(partly_hidden(rows)), outcomes, rng, runtime)
+    reference = train(lambda rows: _age_and_sex(encoder, values[rows]), outcomes, rng, runtime)
+    # Each interval expects its own deaths, whatever noise the last steps left.
+    due = (_reference_hazards(reference, encoder, sampled) * lived).sum(axis=0)
+    reference["baseline"] += torch.tensor(np.log((ended.sum(axis=0) + 1) / (due + 1)))
+
+    expected = (_reference_hazards(reference, encoder, sampled) * lived).sum(axis=1)
+    table = _in_chunks(lambda chunk: partly_hidden(sample[chunk]), len(sample))
+    trees = grow(table, expected, outcomes.died[sample], folds, seed)
+
+    uncorrected = HazardNet(encoder, full, reference, trees, spread=np.empty(0))
+    ends = cohort[["resident_id", "time", "died"]].iloc[sample]
+    return replace(uncorrected, spread=_fit_spread(*uncorrected.blend(sampled, folds), ends))
 
 
 def load(stored: Stored, runtime: Runtime) -> HazardNet:
     """Scoring runs on the CPU whatever the runtime offers, so every worker gives the same score."""
-    full, reference = (
+    full, reference, trees, encoding = (
         {
-            name.removeprefix(prefix): torch.tensor(array)
+            name.removeprefix(prefix): array
             for name, array in stored.arrays.items()
             if name.startswith(prefix)
         }
-        for prefix in ("full.", "reference.")
+        for prefix in ("full.", "reference.", "trees.", "encoder.")
     )
-    measures, arrays = tuple(stored.spec["measures"]), stored.arrays
-    return HazardNet(measures, arrays["scaling"], full, reference, arrays["spread"])
+    return HazardNet(
+        Encoder(tuple(stored.spec["inputs"]), stored.spec["typical_age"], **encoding),
+        {name: torch.tensor(array) for name, array in full.items()},
+        {name: torch.tensor(array) for name, array in reference.items()},
+        Trees(**trees),
+        stored.arrays["spread"],
+    )
 
 
-def _excess(hazards: np.ndarray, reference: Weights, scaled: np.ndarray) -> np.ndarray:
-    usual = ensemble_hazards(reference, scaled[:, :2])
-    return np.log(_cumulative(hazards)[:, -1] / _cumulative(usual)[:, -1])
+def _fit_spread(usual: np.ndarray, excess: np.ndarray, ends: pd.DataFrame) -> np.ndarray:
+    ends = ends.assign(died=ends["died"] & (ends["time"] <= HORIZON))
+    lived = exposures(ends["time"].to_numpy(float).clip(max=HORIZON))
+    rows_per_death = max(ends["died"].sum(), 1) / max(count_deaths(ends), 1)
+    expected = (usual * lived).sum(axis=1)
+    return fit_spread(excess, expected, ends["died"].to_numpy(float), rows_per_death)
+
+
+def _age_and_sex(encoder: Encoder, values: np.ndarray) -> Features:
+    return encoder.age_and_sex(values), np.empty((len(values), 0))
+
+
+def _reference_hazards(weights: Weights, encoder: Encoder, values: np.ndarray) -> np.ndarray:
+    """Ages are in whole months, so few pairs of age and sex are distinct."""
+    position, distinct = pd.factorize(values[:, 0] + 1j * values[:, 1])
+    pairs = np.column_stack([distinct.real, distinct.imag])
+    return log_hazards(weights, _age_and_sex(encoder, pairs)).mean(0).exp().numpy()[position]
+
+
+def _in_chunks(compute: Callable[[slice], np.ndarray], size: int) -> np.ndarray:
+    """Small enough to stay in the processor's cache."""
+    starts = range(0, size or 1, ROWS_A_CHUNK)
+    return np.concatenate([compute(slice(at, at + ROWS_A_CHUNK)) for at in starts])
 
 
 def _cumulative(hazards: np.ndarray) -> np.ndarray:

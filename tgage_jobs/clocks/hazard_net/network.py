@@ -1,63 +1,64 @@
-"""The ensemble's arithmetic. Every weight has the members along its first axis."""
+"""The networks' arithmetic. Every weight has the members along its first axis."""
 
 import numpy as np
 import torch
 
 MEMBERS = 8
-FOLDS = 8
-HIDDEN = 64
-ROWS_A_CHUNK = 1024
+HIDDEN = 32
 # In years. Short at first, when mortality is high after admission; later deaths teach too.
 EDGES = np.array([0, 0.25, 1, 2, 3, 5, 8, 12, np.inf])
 INTERVALS = len(EDGES) - 1
 
 Weights = dict[str, torch.Tensor]
+# Rows of plain features, which begin with age and sex, and rows of bends.
+Features = tuple[np.ndarray, np.ndarray]
 
 
-def initial_weights(measures: int, rng: np.random.Generator) -> Weights:
+def initial_weights(features: Features, rng: np.random.Generator) -> Weights:
     """Members start apart in their hidden layer, and all predict the base rate."""
-    inputs = 2 + 2 * measures
+    plain, bends = (part.shape[1] for part in features)
     arrays = {
-        "hidden": rng.normal(0, (2 + measures) ** -0.5, (MEMBERS, inputs, HIDDEN)),
+        "hidden": rng.normal(0, plain**-0.5, (MEMBERS, plain, HIDDEN)),
         "hidden_bias": rng.normal(0, 0.5, (MEMBERS, 1, HIDDEN)),
-        "shared": np.zeros((MEMBERS, inputs + HIDDEN, 1)),
-        "by_interval": np.zeros((MEMBERS, inputs + HIDDEN, INTERVALS)),
+        "curved": np.zeros((MEMBERS, HIDDEN, 1)),
+        "linear": np.zeros((MEMBERS, plain, 1)),
+        "bent": np.zeros((MEMBERS, bends, 1)),
+        "by_interval": np.zeros((MEMBERS, plain, INTERVALS)),
+        "gain_by_interval": np.zeros((MEMBERS, 1, INTERVALS)),
+        "gain_by_age_and_sex": np.zeros((MEMBERS, 2, 1)),
+        "age_and_sex": np.zeros((MEMBERS, 2, 1)),
         "baseline": np.zeros((MEMBERS, 1, INTERVALS)),
     }
     return {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
 
 
-def log_hazards(weights: Weights, scaled: torch.Tensor) -> torch.Tensor:
-    """Members × rows × intervals, from rows of age, sex and measures, NaN where missing."""
-    inputs = torch.cat([scaled.nan_to_num(), scaled[:, 2:].isnan()], dim=1)
-    hidden = torch.nn.functional.gelu(inputs @ weights["hidden"] + weights["hidden_bias"])
-    linear, curved = (weights["shared"] + weights["by_interval"]).split(
-        [inputs.shape[1], hidden.shape[2]], dim=1
+def log_hazards(weights: Weights, features: Features) -> torch.Tensor:
+    """Members × rows × intervals, in the weights' precision."""
+    plain, bends = (torch.from_numpy(part).to(weights["baseline"]) for part in features)
+    hidden = torch.nn.functional.gelu(_each(plain, weights["hidden"]) + weights["hidden_bias"])
+    health = (
+        _each(plain, weights["linear"]) + _each(bends, weights["bent"]) + hidden @ weights["curved"]
     )
-    return weights["baseline"] + inputs @ linear + hidden @ curved
+    # The same signs may count for less in later years, and among the oldest.
+    gain = _each(plain[:, :2], weights["gain_by_age_and_sex"]).exp()
+    return (
+        weights["baseline"]
+        + _each(plain[:, :2], weights["age_and_sex"])
+        + health * gain * weights["gain_by_interval"].exp()
+        + _each(plain, weights["by_interval"])
+    )
 
 
-def ensemble_hazards(
-    weights: Weights, scaled: np.ndarray, folds: np.ndarray | None = None
-) -> np.ndarray:
-    """Rows × intervals: the geometric mean of all members, or of those that left out a row's fold.
-
-    It is in the precision of float64 weights.
-    """
-    hazards = np.empty((len(scaled), INTERVALS))
-    for start in range(0, len(scaled), ROWS_A_CHUNK):
-        chunk = slice(start, start + ROWS_A_CHUNK)
-        members = log_hazards(weights, torch.tensor(scaled[chunk], dtype=torch.float64)).numpy()
-        asked = True if folds is None else left_out(folds[chunk])
-        hazards[chunk] = np.exp(members.mean(axis=0, where=asked))
-    return hazards
-
-
-def left_out(folds: np.ndarray) -> np.ndarray:
-    """Members × rows × 1: whether the member never learns from the row."""
-    return (np.arange(MEMBERS)[:, None] % FOLDS == folds)[:, :, None]
+def mean_of_members(outputs: np.ndarray, folds: np.ndarray | None) -> np.ndarray:
+    """Over the first axis; or, given each row's fold, of the one member that never saw the row."""
+    return outputs.mean(axis=0) if folds is None else outputs[folds, np.arange(len(folds))]
 
 
 def exposures(time: np.ndarray) -> np.ndarray:
     """Rows × intervals: the years lived in each."""
     return np.clip(time[:, None] - EDGES[:-1], 0, np.diff(EDGES))
+
+
+def _each(rows: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    """One matrix product for all members, where `@` would copy the rows for each."""
+    return torch.einsum("ri,mio->mro", rows, weight)

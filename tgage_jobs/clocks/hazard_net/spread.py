@@ -20,16 +20,16 @@ def fit_spread(
 ) -> np.ndarray:
     """The knots, then the line's value at 0, then each segment's slope.
 
-    `expected` is the hazard that each row accrued in three years at its uncorrected excess.
+    `expected` is the hazard that each row would have accrued in three years with no excess.
     """
     knots = np.quantile(excess, KNOT_QUANTILES)
-    segments, at_reference = _segments(excess, knots), expected * np.exp(-excess)
+    segments = _segments(excess, knots)
     bends = np.diff(np.eye(len(knots) + 1), axis=0)
     precision = np.eye(len(knots) + 1) / SLOPE_PRIOR**2 + bends.T @ bends / BEND_PRIOR**2
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         corrected = segments @ line
-        due, pull = at_reference * np.exp(corrected), precision @ (line[1:] - 1)
+        due, pull = expected * np.exp(corrected), precision @ (line[1:] - 1)
         return (
             (due.sum() - corrected @ died) / rows_per_death + pull @ (line[1:] - 1) / 2,
             (due - died) @ segments / rows_per_death + np.append(0, pull),

@@ -1,6 +1,7 @@
-"""Fits the ensemble by penalised survival likelihood, in a bounded number of steps."""
+"""Fits the networks by penalised survival likelihood, in a bounded number of steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,90 +11,93 @@ from tgage_jobs.clocks.censoring import count_deaths
 from tgage_jobs.clocks.hazard_net.network import (
     EDGES,
     INTERVALS,
+    MEMBERS,
+    Features,
     Weights,
-    ensemble_hazards,
     exposures,
     initial_weights,
-    left_out,
     log_hazards,
 )
 from tgage_jobs.clocks.interface import Runtime
-from tgage_jobs.clocks.panels import hidden_panels
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.progress import track
 
-LEARNING_RATE = 0.02
-FEATURE_DROPOUT = 0.05
+LEARNING_RATE = 0.01
 # Precisions of Gaussian priors, so that a cohort with more deaths is smoothed less.
-PRIORS = {"hidden": 12.0, "shared": 40.0, "by_interval": 1000.0}
-EPOCHS = 50
+PRIORS = {
+    "hidden": 12.0,
+    "curved": 20.0,
+    "linear": 150.0,
+    "bent": 80.0,
+    "by_interval": 1000.0,
+    "gain_by_interval": 5.0,
+    "gain_by_age_and_sex": 20.0,
+}
+EPOCHS = 10
 STEPS = (300, 2000)
-BATCH = (256, 1024)
-ROWS_FOR_BASELINE = 100_000
+BATCH = (384, 1024)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Of each training row. Member number `fold` never learns from it, nor from its resident."""
+
+    time: np.ndarray
+    died: np.ndarray
+    fold: np.ndarray
+    deaths: int  # Of residents: one death may end several rows.
+
+    @classmethod
+    def of(cls, cohort: pd.DataFrame, rng: np.random.Generator) -> "Outcomes":
+        resident, ids = pd.factorize(cohort["resident_id"], sort=True)
+        fold = rng.permutation(len(ids))[resident] % MEMBERS
+        time, died = cohort["time"].to_numpy(float), cohort["died"].to_numpy(bool)
+        return cls(time, died, fold, count_deaths(cohort))
+
+    def by_interval(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rows × intervals: the years lived, and the deaths."""
+        last = np.searchsorted(EDGES[1:], self.time[rows])[:, None] == np.arange(INTERVALS)
+        return exposures(self.time[rows]), self.died[rows, None] & last
 
 
 def train(
-    scaled: np.ndarray,
-    cohort: pd.DataFrame,
-    folds: np.ndarray,
-    measures: Sequence[str],
-    seed: int,
+    features_of: Callable[[np.ndarray], Features],
+    outcomes: Outcomes,
+    rng: np.random.Generator,
     runtime: Runtime,
 ) -> Weights:
-    """Weights in float64, on the CPU. Each member leaves out one fold."""
-    rng, device = np.random.default_rng(seed), _device(runtime)
-    time, died = cohort["time"].to_numpy(float), cohort["died"].to_numpy(bool)
-    weights = {name: w.to(device) for name, w in initial_weights(len(measures), rng).items()}
-    weights["baseline"] += np.log(died.sum() / time.sum())
+    """Weights in float64, on the CPU. `features_of` takes row numbers."""
+    device, size = _device(runtime), len(outcomes.time)
+    start = initial_weights(features_of(np.arange(1)), rng)
+    start["baseline"] += np.log(outcomes.died.sum() / outcomes.time.sum())
+    start["age_and_sex"][:, 0] = 0.8  # A doubling in about nine years.
+    weights = {name: weight.to(device).requires_grad_() for name, weight in start.items()}
     # The likelihood is per death of a row; the priors count each resident's death once.
-    death_rate, deaths = died.mean(), count_deaths(cohort)
     optimiser = torch.optim.Adam(
         [
-            {"params": [weight.requires_grad_()], "weight_decay": PRIORS.get(name, 0) / deaths}
+            {"params": [weight], "weight_decay": PRIORS.get(name, 0) / outcomes.deaths}
             for name, weight in weights.items()
-        ]
+        ],
+        fused=True,
     )
-    batch = int(np.clip(len(cohort) // 100, *BATCH))
-    steps = int(np.clip(EPOCHS * len(cohort) // batch, *STEPS))
+    batch = int(np.clip(size // 100, *BATCH))
+    steps = int(np.clip(EPOCHS * size // batch, *STEPS))
+    deaths_a_batch = batch * outcomes.died.mean() * (1 - 1 / MEMBERS)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps)
     for _ in track(range(steps), "Training hazard_net"):
-        rows = rng.integers(len(cohort), size=batch)
-        inputs, lived, ended, taught = (
+        rows = rng.integers(size, size=batch)
+        is_taught = (np.arange(MEMBERS)[:, None] != outcomes.fold[rows])[:, :, None]
+        lived, ended, taught = (
             torch.tensor(array, dtype=torch.float32, device=device)
-            for array in (
-                _with_dropout(scaled[rows], measures, rng),
-                exposures(time[rows]),
-                _deaths_by_interval(time[rows], died[rows]),
-                ~left_out(folds[rows]),
-            )
+            for array in (*outcomes.by_interval(rows), is_taught)
         )
-        log_hazard = log_hazards(weights, inputs)
-        losses = (log_hazard.exp() * lived - log_hazard * ended) * taught
-        loss = losses.sum() / (batch * death_rate)
+        log_hazard = log_hazards(weights, features_of(rows))
+        loss = ((log_hazard.exp() * lived - log_hazard * ended) * taught).sum() / deaths_a_batch
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-
-    # Dropout and averaging shift the level: reset it so that each interval expects its own deaths.
-    weights = {name: weight.detach().cpu().double() for name, weight in weights.items()}
-    rows = rng.permutation(len(cohort))[:ROWS_FOR_BASELINE]
-    observed = _deaths_by_interval(time[rows], died[rows]).sum(0)
-    expected = (ensemble_hazards(weights, scaled[rows]) * exposures(time[rows])).sum(0)
-    weights["baseline"] += torch.tensor(np.log((observed + 1) / (expected + 1)))
-    return weights
-
-
-def _with_dropout(
-    scaled: np.ndarray, measures: Sequence[str], rng: np.random.Generator
-) -> np.ndarray:
-    hidden = hidden_panels(measures, len(scaled), rng)
-    hidden |= rng.random(hidden.shape) < FEATURE_DROPOUT
-    return np.hstack([scaled[:, :2], np.where(hidden, np.nan, scaled[:, 2:])])
-
-
-def _deaths_by_interval(time: np.ndarray, died: np.ndarray) -> np.ndarray:
-    return died[:, None] & (np.searchsorted(EDGES[1:], time)[:, None] == np.arange(INTERVALS))
+    return {name: weight.detach().cpu().double() for name, weight in weights.items()}
 
 
 def _device(runtime: Runtime) -> str:

@@ -11,7 +11,7 @@ from tgage_jobs.feeds.table.relations import store_frames
 from tgage_jobs.feeds.table.visits import Fault, Visits
 from tgage_jobs.progress import track
 from tgage_jobs.warehouse.connections import connect, reported_as
-from tgage_jobs.warehouse.features import with_measures
+from tgage_jobs.warehouse.features import with_inputs
 from tgage_jobs.warehouse.mirror import Mirror
 from tgage_jobs.warehouse.readings import Readings
 from tgage_jobs.warehouse.servers import Warehouse
@@ -110,5 +110,5 @@ def _read(mirror: Mirror, people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFr
     residents.index = pd.Index(residents.resident_id.to_numpy(int))
     subjects = residents.assign(resident_id=people.history)
     rejected = Readings(mirror, subjects).rejected(subjects.index)
-    features = with_measures(mirror, subjects).assign(resident_id=residents.resident_id)
+    features = with_inputs(mirror, subjects).assign(resident_id=residents.resident_id)
     return features, rejected[["subject", "observation_id", "reason"]]

@@ -1,0 +1,101 @@
+"""Diagnoses, drugs and transfers as inputs, and where their absence means nothing."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tgage_jobs.catalogue.inputs import FEEDS, INPUTS
+from tgage_jobs.warehouse.diagnoses import diagnosed
+from tgage_jobs.warehouse.mirror import Mirror
+
+
+class Silence(NamedTuple):
+    """Under `share` of a facility's residents have an entry, among `fewest` or more."""
+
+    fewest: int
+    share: float
+
+
+# Far below what even people who live at home show, so that chance seldom gets there.
+_SILENCES = {
+    "diagnoses": Silence(10, 0.1),
+    "medications": Silence(20, 0.05),
+    "transfers": Silence(40, 0.02),
+}
+_SILENCE_DAYS = 365
+
+
+def history_table(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
+    """The inputs of `FEEDS` on the subjects' index: NaN until a relation has any row at all."""
+    index_dates = subjects.index_date.to_numpy("datetime64[D]")
+    asked = {
+        "resident_ids": subjects.resident_id.tolist(),
+        "index_dates": index_dates.tolist(),
+        "group_numbers": [],
+    }
+    drugs = mirror.query("current_drug", **asked)
+    classes = drugs.drug_class.map({name: _drug_input(name) for name in drugs.drug_class.unique()})
+    by_position = {
+        "diagnoses": diagnosed(_conditions, subjects, mirror).reset_index(drop=True),
+        "medications": pd.DataFrame(
+            {
+                name: np.isin(np.arange(len(subjects)), drugs.subject_number[classes == name])
+                for name in FEEDS["medications"]
+            }
+        ),
+        "transfers": mirror.query("transfer_count", **asked).set_index("subject_number"),
+    }
+    earliest = min(asked["index_dates"], default=mirror.as_of)
+    starts = mirror.query("feed_start", earliest=earliest)
+    tables = []
+    for feed, names in FEEDS.items():
+        table = by_position[feed].reindex(index=range(len(subjects)), columns=list(names))
+        values = np.nan_to_num(table.to_numpy(np.float32))
+        values[~(starts[feed].to_numpy("datetime64[D]") <= index_dates)] = np.nan
+        tables.append(pd.DataFrame(values, index=subjects.index, columns=list(names)))
+    return pd.concat(tables, axis=1)
+
+
+def forget_silent_feeds(rows: pd.DataFrame) -> None:
+    """Where a feed does not reach a facility, make "none recorded" unknown. It edits `rows`.
+
+    A row is judged with all the facility's rows of the year up to its index date, so give them all.
+    """
+    days = rows.index_date.to_numpy("datetime64[D]").astype(np.int64)
+    # Facilities lie far apart on one line of days.
+    moments = pd.factorize(rows.facility_id)[0] * 10**7 + days
+    order = np.argsort(moments)
+    first, last = (
+        np.searchsorted(moments[order], moments - back, side="right") for back in (_SILENCE_DAYS, 0)
+    )
+    for feed, (fewest, share) in _SILENCES.items():
+        has_entry = np.logical_or.reduce([rows[name].to_numpy() > 0 for name in FEEDS[feed]])
+        entries = np.append(0, has_entry[order].cumsum())
+        is_silent = (last - first >= fewest) & (
+            entries[last] - entries[first] < share * (last - first)
+        )
+        rows.loc[is_silent & ~has_entry, list(FEEDS[feed])] = np.nan
+
+
+def entry_counts(rows: pd.DataFrame) -> pd.Series:
+    """The number of entries, by `facility_id` and `feed`."""
+    entries = pd.DataFrame({feed: rows[list(names)].sum(axis=1) for feed, names in FEEDS.items()})
+    return entries.groupby(rows.facility_id).sum().rename_axis(columns="feed").stack()
+
+
+def _conditions(code: str) -> list[str]:
+    return [name for name in FEEDS["diagnoses"] if code.startswith(INPUTS[name].icd10)]
+
+
+def _drug_input(drug_class: str) -> str:
+    """Case, punctuation and a plural do not matter: Anti-diabetics is antidiabetic."""
+    return _DRUG_INPUTS.get(_letters(drug_class), "")
+
+
+def _letters(drug_class: str) -> str:
+    return re.sub("[^a-z]", "", drug_class.lower()).removesuffix("s")
+
+
+_DRUG_INPUTS = {_letters(name.removeprefix("rx_")): name for name in FEEDS["medications"]}
