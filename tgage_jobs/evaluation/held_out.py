@@ -60,7 +60,7 @@ def held_out_entry(
     cox_rows = _COX_ROWS_IF_SLOW if slow_to_score else _COX_ROWS
     results = []
     try:
-        for fold in track(folds, f"Fitting {name}"):
+        for fold in track([fold for fold in folds if len(fold.test)], f"Fitting {name}"):
             test = sample_residents(fold.test, round(share * len(fold.test)), seed)
             training = sample_residents(fold.training, cox_rows, seed)
             results.append(_results(fit(fold), training, test))
