@@ -97,5 +97,5 @@ def test_tabpfns_row_is_computed_and_names_its_weights(tmp_path):
 
 
 def test_a_slow_clock_waits_for_all(folds, monkeypatch):
-    monkeypatch.setattr(registry.clock_module("tgage"), "SLOW", True, raising=False)
-    assert ClockEntries(folds, 0, NO_WEIGHTS, slow_too=False).of("tgage", None).note == NEEDS_ALL
+    monkeypatch.setitem(registry.CLOCKS, "later", registry.Listed("no.module", on_request=True))
+    assert ClockEntries(folds, 0, NO_WEIGHTS, slow_too=False).of("later", None).note == NEEDS_ALL

@@ -32,9 +32,9 @@ class ClockEntries:
 
     def of(self, name: str, backbone: str | None) -> Entry:
         """On `backbone` if the clock has it, and otherwise on its quick or its only one."""
-        module = registry.clock_module(name)
-        if getattr(module, "SLOW", False) and not self._slow_too:
+        if registry.CLOCKS[name].on_request and not self._slow_too:
             return Entry(name, note=NEEDS_ALL)
+        module = registry.clock_module(name)
         own = [each for each in (backbone, QUICK_BACKBONE) if each in module.BACKBONES]
         return self._entry(name, next(iter([*own, *module.BACKBONES]), None))
 
@@ -97,7 +97,7 @@ class ClockEntries:
             return _scorer(replace(clock, backbone=swap(clock, fold), multiplier=None))
 
         slow = backbone in registry.SLOW_BACKBONES
-        return held_out_entry(name, fit, self._folds, self._seed, backbone=name, slow_to_score=slow)
+        return held_out_entry(name, fit, self._folds, self._seed, slow_to_score=slow)
 
 
 @dataclass(frozen=True)

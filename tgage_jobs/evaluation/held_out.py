@@ -66,7 +66,7 @@ def held_out_entry(
             results.append(_results(fit(fold), training, test))
     except (TGAgeError, ModuleNotFoundError, ConvergenceError) as error:
         why = _why(error)
-        log.warning("%s was not judged. %s", name, why)
+        log.warning("%s%s was not judged. %s", name, f" on {backbone}" if backbone else "", why)
         return Entry(name, note=why, backbone=backbone)
     if share < 1:
         note = f"{note} Judged on a random {share:.0%} of residents, as it is slow.".strip()

@@ -14,7 +14,7 @@ from tgage_jobs.clocks.risk_fitting import MAX_LOST_SHARE
 from tgage_jobs.errors import TooFewDeathsError
 from tgage_jobs.evaluation.baselines import baseline_entry, baselines
 from tgage_jobs.evaluation.clock_entries import PAPER_CLOCK, ClockEntries
-from tgage_jobs.evaluation.held_out import Entry
+from tgage_jobs.evaluation.held_out import NEEDS_ALL, Entry
 from tgage_jobs.evaluation.report import FEWEST_SHOWN, Report
 from tgage_jobs.evaluation.sections import acceleration, beyond
 from tgage_jobs.evaluation.sections.cohort import cohort_section
@@ -25,6 +25,7 @@ from tgage_jobs.jobs.lifecycle import runtime
 from tgage_jobs.jobs.studies import Request
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import promotions
+from tgage_jobs.warehouse.diagnoses import cohort_diagnoses
 from tgage_jobs.warehouse.servers import Warehouse
 from tgage_jobs.warehouse.study_cohort import extract_study_cohort
 
@@ -42,6 +43,7 @@ def run(warehouse: Warehouse, request: Request) -> Report:
     compared = test[count_measured(test) >= MIN_MEASURES]
     _refuse_few_deaths(folds, compared, request)
     refuse_stopped_deaths(cohort.encounters)
+    diagnoses = cohort_diagnoses(warehouse, request.as_of, test)
 
     entries = ClockEntries(folds, seed, runtime(settings), request.slow_too)
     clocks = {name: entries.of(name, backbones[name]) for name in CLOCKS}
@@ -59,6 +61,7 @@ def run(warehouse: Warehouse, request: Request) -> Report:
         cohort_section(cohort.encounters, cohort.rows, cohort.left_out, folds, compared),
         acceleration.ages_section(test, each_clock),
         acceleration.survival_section(test, each_clock),
+        acceleration.conditions_section(test, clocks[PAPER_CLOCK], diagnoses),
         ablation_section(compared, other_backbones, aggregations, seed),
         beyond.calibration_section(test, each_clock),
         beyond.subgroups_section(test, each_clock),
@@ -129,5 +132,5 @@ def _cautions(test: pd.DataFrame, clocks: Sequence[Entry], is_synthetic: bool) -
             f"{lost:.0%} of test rows end with a resident who left and whose death would not be "
             "known. Many leave because they are failing, so every death rate here is too low."
         )
-    if unjudged := [clock.name for clock in clocks if clock.results is None]:
+    if unjudged := [c.name for c in clocks if c.results is None and c.note != NEEDS_ALL]:
         yield f"Not judged: {', '.join(unjudged)}. Table III says why."
