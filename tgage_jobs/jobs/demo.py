@@ -1,6 +1,7 @@
 """Makes a synthetic operator, fits its clocks and scores a night."""
 
 import logging
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,8 +24,14 @@ def demo(warehouse: Warehouse) -> Run:
     """Returns the night, or the refit if the gate refused it."""
     operator = Operator(as_of=warehouse.settings.run_date(None))
     load_synthetic(warehouse, operator)
-    fitted = refit(warehouse, operator.as_of)
+    fitted = _brief_refit(warehouse, operator.as_of)
     return score(warehouse, operator.as_of) if fitted.status == "succeeded" else fitted
+
+
+def _brief_refit(warehouse: Warehouse, as_of: date) -> Run:
+    """TabPFN competes for the paper's clock alone, and lightly: in full it is slow on a CPU."""
+    light = Warehouse(warehouse.settings.model_copy(update={"tabpfn_estimators": 2}))
+    return refit(light, as_of, backbone={"tgage_plus": "hazard_net"})
 
 
 def load_synthetic(warehouse: Warehouse, operator: Operator) -> None:

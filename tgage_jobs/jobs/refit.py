@@ -1,7 +1,7 @@
 """A refit: cohort, validation, MRDT, a candidate for each clock, then the gate."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from importlib.metadata import version
@@ -39,9 +39,9 @@ def refit(
     warehouse: Warehouse,
     as_of: date | None = None,
     clock: str | None = None,
-    backbone: str | None = None,
+    backbone: str | Mapping[str, str] | None = None,
 ) -> Run:
-    """A whole refit in this process, on what was known on `as_of`."""
+    """A whole refit in this process, on what was known on `as_of`. `backbone` may go by clock."""
     run = start_refit(warehouse, as_of)
     with recording_failure(warehouse, run):
         names, mrdt = [clock] if clock else USUAL_CLOCKS, {}
@@ -50,7 +50,8 @@ def refit(
             validate_cohort(warehouse, run)
             mrdt = estimate_mrdt(warehouse, run)
         for name in names:
-            fit_model(warehouse, run, name, mrdt, backbone)
+            forced = backbone.get(name) if isinstance(backbone, Mapping) else backbone
+            fit_model(warehouse, run, name, mrdt, forced)
         return pass_the_gate(warehouse, run)
 
 
