@@ -17,6 +17,7 @@ from tgage_jobs.clocks.interface import Clock
 from tgage_jobs.clocks.mrdt import fit_mrdt
 from tgage_jobs.clocks.registry import USUAL_CLOCKS, Candidate, formula, needs_fit
 from tgage_jobs.errors import DamagedModelError, TGAgeError, TooFewDeathsError
+from tgage_jobs.jobs.drift import record_training_cohort
 from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, runtime, start_run
 from tgage_jobs.progress import step
 from tgage_jobs.quality.suites import Suites
@@ -72,6 +73,7 @@ def gather_cohort(warehouse: Warehouse, run: Run) -> None:
     with warehouse.results("keep the cohort") as connection:
         refit_frames.save(connection, run.run_id, "encounters", cohort.encounters)
         refit_frames.save(connection, run.run_id, "rows", cohort.rows)
+        record_training_cohort(connection, run, cohort.rows)
         runs.add_counts(connection, run.run_id, counts)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tgage_jobs.clocks.scoring import score_census
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.jobs.drift import check_drift
 from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, start_run
 from tgage_jobs.progress import track
 from tgage_jobs.quality.baselines import census_of
@@ -95,6 +96,7 @@ def score_shard(warehouse: Warehouse, run: Run, shard_number: int, clocks: Store
 
 
 def finish_night(warehouse: Warehouse, run: Run) -> Run:
+    check_drift(warehouse, run)
     with warehouse.results("finish the night") as connection:
         outcomes = shards.outcomes(connection, run.run_id)
         counts: Counter[str] = Counter()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tgage_jobs.jobs.status import Status
+from tgage_jobs.terminal.drift import print_drift
 from tgage_jobs.terminal.tables import print_table
 from tgage_jobs.warehouse.promotions import Model
 from tgage_jobs.warehouse.runs import Run
@@ -96,6 +97,7 @@ def print_status(status: Status) -> None:
             status.census
         )
     )
+    print_drift(status.drift)
     if status.held:
         print(f"\nHeld facilities: {len(status.held):,} (all are in tgage.facilities)")
         print_table(["facility_id", "days_held", "why"], status.held[:_MOST_HELD_LISTED])

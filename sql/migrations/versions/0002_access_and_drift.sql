@@ -57,3 +57,38 @@ GRANT EXECUTE ON FUNCTION tgage_store.sees_all(name) TO public;
 GRANT EXECUTE ON FUNCTION tgage_store.visible_facilities(name) TO public;
 
 CREATE INDEX ON tgage_store.acceptance (facility_id);
+
+-- What was usual for a measure, for the models of one refit. It holds no resident's row.
+CREATE TABLE tgage_store.drift_reference (
+    run_id bigint NOT NULL REFERENCES tgage_store.run ON DELETE CASCADE,
+    measure text NOT NULL,
+    source text NOT NULL,
+    summary jsonb NOT NULL,
+    PRIMARY KEY (run_id, measure)
+);
+
+-- A resident's published risk, kept once a year, so that no death is counted against two.
+CREATE TABLE tgage_store.forecast (
+    resident_id text NOT NULL,
+    as_of date NOT NULL,
+    run_id bigint NOT NULL REFERENCES tgage_store.run ON DELETE CASCADE,
+    risk_1y double precision NOT NULL,
+    PRIMARY KEY (resident_id, as_of)
+);
+
+CREATE TABLE tgage_store.drift (
+    -- NULL for the whole operator.
+    facility_id text,
+    as_of date NOT NULL,
+    aspect text NOT NULL,
+    measure text,
+    drifted boolean NOT NULL,
+    residents integer NOT NULL,
+    observed double precision,
+    expected double precision NOT NULL,
+    effect double precision NOT NULL,
+    effect_low double precision NOT NULL,
+    effect_high double precision NOT NULL,
+    compared_with text NOT NULL
+);
+CREATE INDEX ON tgage_store.drift (facility_id);

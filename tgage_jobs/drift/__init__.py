@@ -1,0 +1,1 @@
+"""Whether residents still look like those that the model knows. Frames in, frames out."""
