@@ -19,7 +19,7 @@ from tgage_jobs.errors import TooFewDeathsError
 if TYPE_CHECKING:
     from tabpfn import TabPFNClassifier
 
-CONTEXT_CAPS = {"cpu": {"v2": 1_000, "v3": 3_000}, "cuda": {"v2": 10_000, "v3": 10_000}}
+CONTEXT_CAPS = {"cpu": {"v2": 1_000, "v3": 5_000}, "cuda": {"v2": 10_000, "v3": 10_000}}
 MIN_CONTEXT_DEATHS = 20
 
 
