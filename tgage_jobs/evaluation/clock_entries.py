@@ -11,6 +11,7 @@ import pandas as pd
 
 from tgage_jobs.clocks import registry
 from tgage_jobs.clocks.interface import Backbone, Clock, Runtime
+from tgage_jobs.clocks.risk_clock import reasons
 from tgage_jobs.evaluation.baselines.survival_models import RIVALS, fit_rival
 from tgage_jobs.evaluation.held_out import NEEDS_ALL, Entry, Scorer, held_out_entry
 from tgage_jobs.evaluation.split import Fold
@@ -44,8 +45,8 @@ class ClockEntries:
                 return Entry(name, note=NEEDS_ALL)
 
             def swap(clock: Clock, fold: Fold) -> Any:
-                scorable = clock.score(fold.training)["reason"].isna()
-                return fit_rival(name, fold.training[scorable], self._seed)
+                rows = fold.training
+                return fit_rival(name, rows[pd.isna(reasons(rows, clock.inputs))], self._seed)
 
             return self._swapped(name, QUICK_BACKBONE, swap)
 

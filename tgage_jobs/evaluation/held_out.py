@@ -39,7 +39,8 @@ class Entry:
     backbone: str | None = None
 
     def beside(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Those of the rows that it scored, with its results."""
+        """Those of the rows that it scored, with its results in place of their inputs."""
+        rows = rows[["resident_id", "admitted_on", "index_date", "sex", "age", "time", "died"]]
         if self.results is None:
             return rows[:0]
         return rows.join(self.results.dropna(subset="score"), how="inner")

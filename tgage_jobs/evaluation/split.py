@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from tgage_jobs.catalogue import PAPER_MEASURES
 from tgage_jobs.clocks.mrdt import fit_mrdt
@@ -15,11 +16,22 @@ FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`reference` has the training residents' stays, measured or not."""
+    """It selects its training rows when asked, so that five folds do not hold four more cohorts."""
 
-    reference: pd.DataFrame
-    training: pd.DataFrame
+    encounters: pd.DataFrame
+    rows: pd.DataFrame
+    in_reference: ArrayLike
+    in_training: ArrayLike
     test: pd.DataFrame
+
+    @property
+    def reference(self) -> pd.DataFrame:
+        """The training residents' stays, measured or not."""
+        return self.encounters[self.in_reference]
+
+    @property
+    def training(self) -> pd.DataFrame:
+        return self.rows[self.in_training]
 
     @cached_property
     def mrdt(self) -> dict[str, float]:
@@ -47,13 +59,14 @@ def make_folds(
         training, test = split_by_admission(rows, test_from)
         # A stay too short to give a row still taught MRDT.
         unseen = ~test["resident_id"].isin(reference["resident_id"])
-        return [Fold(reference, training, test[unseen & testable[test.index]])]
+        trains = encounters.index.isin(reference.index), rows.index.isin(training.index)
+        return [Fold(encounters, rows, *trains, test[unseen & testable[test.index]])]
 
     ids = np.sort(pd.concat([encounters["resident_id"], rows["resident_id"]]).unique())
     fold_of = pd.Series(np.random.default_rng(seed).permutation(len(ids)) % FOLDS, ids)
     of_stays, of_rows = (each["resident_id"].map(fold_of) for each in (encounters, rows))
     return [
-        Fold(encounters[of_stays != k], rows[of_rows != k], rows[(of_rows == k) & testable])
+        Fold(encounters, rows, of_stays != k, of_rows != k, rows[(of_rows == k) & testable])
         for k in range(FOLDS)
     ]
 

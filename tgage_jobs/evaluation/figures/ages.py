@@ -13,13 +13,18 @@ from matplotlib.ticker import FixedLocator, NullLocator, ScalarFormatter
 from tgage_jobs.evaluation.figures.canvas import VERMILION, panels
 
 FEWEST_A_CELL = 3
-_CELL_YEARS = 2
+_CELL_YEARS = (2, 3, 4, 5, 10, 20)
+_LEAST_SHARE_SHOWN = 0.85
 
 
 def biological_against_chronological(rows_by_panel: Mapping[str, pd.DataFrame]) -> Figure:
-    """Counts of residents in cells of two years. A dot each would show the oldest one's score."""
+    """Counts of residents in cells of a few years. A dot each would show the oldest one's score."""
     figure, axes = panels(len(rows_by_panel), height=4.8)
-    cells = {title: _cells(rows) for title, rows in rows_by_panel.items()}
+    for years in _CELL_YEARS:
+        cells = {title: _cells(rows, years) for title, rows in rows_by_panel.items()}
+        shares = [cells[title].sum() / len(rows) for title, rows in rows_by_panel.items()]
+        if min(shares) >= _LEAST_SHARE_SHOWN:
+            break
     most = max(counts.to_numpy().max(initial=0) for counts in cells.values())
     scale = LogNorm(FEWEST_A_CELL, max(most, 2 * FEWEST_A_CELL))
     shades = ListedColormap(colormaps["Blues"](np.linspace(0.25, 1, 64)))
@@ -28,8 +33,8 @@ def biological_against_chronological(rows_by_panel: Mapping[str, pd.DataFrame]) 
         ages, biological = (counts.index.get_level_values(level) for level in (0, 1))
         panel.bar(
             ages,
-            _CELL_YEARS,
-            _CELL_YEARS,
+            years,
+            years,
             biological,
             align="edge",
             color=shades(scale(counts.to_numpy())),
@@ -52,6 +57,6 @@ def biological_against_chronological(rows_by_panel: Mapping[str, pd.DataFrame]) 
     return figure
 
 
-def _cells(rows: pd.DataFrame) -> pd.Series:
-    counts = (rows[["age", "biological_age"]] // _CELL_YEARS * _CELL_YEARS).value_counts()
+def _cells(rows: pd.DataFrame, years: int) -> pd.Series:
+    counts = (rows[["age", "biological_age"]] // years * years).value_counts()
     return counts[counts >= FEWEST_A_CELL]

@@ -18,7 +18,7 @@ def calibration_section(test: pd.DataFrame, clocks: Sequence[Entry]) -> Section:
     parts: list[str | Table | Figure] = []
     totals, bins = {}, {}
     for clock in clocks:
-        rows = clock.beside(test[["resident_id", "index_date", "time", "died"]])
+        rows = clock.beside(test)
         if why := _why_no_calibration(clock, rows):
             parts.append(f"{clock.name} is not in this section. {why}")
             continue

@@ -33,11 +33,10 @@ def by_subgroup(test: pd.DataFrame, clocks: Sequence[Entry]) -> pd.DataFrame:
         "age": _banded(test["age"], _AGE_BANDS),
         "measures": _banded(count_measured(test), _MEASURED),
     }
-    outcomes = test[["resident_id", "sex", "age", "time", "died"]]
     lines = [
         {"clock": clock.name, "by": by, "group": group} | _judged(own)
         for clock in clocks
-        for scored in [clock.beside(outcomes)]
+        for scored in [clock.beside(test)]
         for by, groups in groupings.items()
         for group, own in scored.groupby(groups[scored.index], observed=True)
     ]
