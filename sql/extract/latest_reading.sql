@@ -8,6 +8,8 @@ WITH ranked AS (
         is_struck_out,
         value IS NULL AND NOT is_struck_out AS is_rejected,
         row_number() OVER newest_first AS recency,
+        count(*) FILTER (WHERE days_ago >= 30) OVER newest_first AS recency_30,
+        count(*) FILTER (WHERE days_ago >= 90) OVER newest_first AS recency_90,
         CASE
             WHEN measure_number = any(%(trended)s::smallint[])
                 THEN days_ago - first_value(days_ago) OVER newest_first
@@ -32,6 +34,13 @@ SELECT
     min(value) FILTER (WHERE recency = 2) AS previous,
     -- Only a reading from the last quarter may help to steady a measure that fluctuates.
     min(value) FILTER (WHERE recency = 3 AND days_ago < 90) AS third,
+    -- The same three as they stood 30 and 90 days before, for the watchlist.
+    min(value) FILTER (WHERE recency_30 = 1) AS latest_30,
+    min(value) FILTER (WHERE recency_30 = 2) AS previous_30,
+    min(value) FILTER (WHERE recency_30 = 3 AND days_ago < 30 + 90) AS third_30,
+    min(value) FILTER (WHERE recency_90 = 1) AS latest_90,
+    min(value) FILTER (WHERE recency_90 = 2) AS previous_90,
+    min(value) FILTER (WHERE recency_90 = 3 AND days_ago < 90 + 90) AS third_90,
     -- What trends start from. Under three weeks, a change in weight is mostly water.
     percentile_cont(0.5) WITHIN GROUP (ORDER BY value) FILTER (
         WHERE days_before_latest BETWEEN 21 AND 135

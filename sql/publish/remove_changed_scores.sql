@@ -13,5 +13,6 @@ WHERE
             AND new_score.clock = score.clock
             AND new_score.model_id = score.model_id
             AND new_score.input_hash = score.input_hash
+            AND new_score.dates_hash = score.dates_hash
             AND new_score.reason IS NOT DISTINCT FROM score.reason
     )

@@ -10,4 +10,6 @@ CREATE TEMPORARY TABLE new_residence (LIKE tgage_store.residence) ON COMMIT DROP
 
 CREATE TEMPORARY TABLE new_score (LIKE tgage_store.score) ON COMMIT DROP;
 
+CREATE TEMPORARY TABLE new_watch (LIKE tgage_store.watch) ON COMMIT DROP;
+
 CREATE TEMPORARY TABLE new_quarantine (LIKE tgage_store.quarantine) ON COMMIT DROP;

@@ -4,7 +4,7 @@ INSERT INTO
     tgage_store.score_history (
         run_id, as_of, backfill, facility_id, resident_id, encounter_id, admitted_on, display_name,
         room, clock, model_id, sex, chronological_age, biological_age, age_acceleration, risk_1y,
-        risk_2y, risk_3y, n_measured, basis
+        risk_2y, risk_3y, n_measured, basis, biological_age_low, biological_age_high, newest_lab_on
     )
 SELECT
     %(run_id)s AS run_id,
@@ -26,7 +26,10 @@ SELECT
     score.risk_2y,
     score.risk_3y,
     score.n_measured,
-    score.basis
+    score.basis,
+    score.biological_age_low,
+    score.biological_age_high,
+    score.newest_lab_on
 FROM new_score AS score
 INNER JOIN new_residence AS residence ON score.resident_id = residence.resident_id
 LEFT JOIN LATERAL (

@@ -1,4 +1,5 @@
--- Adds the scores that are not stored already, and leaves only those staged for the history.
+-- Adds the scores that are not stored already, and leaves only those staged, for their
+-- history and drivers.
 WITH written AS (
     INSERT INTO tgage_store.score
     SELECT new_score.*

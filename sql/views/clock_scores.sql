@@ -35,7 +35,11 @@ SELECT
     residence.room,
     score.clock = facility.primary_clock AS is_primary,
     model.starter_ages IS NOT NULL AS starter,
-    coalesce(NOT model.starter_ages @> score.chronological_age::numeric, FALSE) AS beyond_training
+    coalesce(NOT model.starter_ages @> score.chronological_age::numeric, FALSE) AS beyond_training,
+    score.biological_age_low,
+    score.biological_age_high,
+    score.newest_lab_on,
+    facility.scored_as_of - score.newest_lab_on AS lab_age_days
 FROM tgage_store.facility
 INNER JOIN tgage_store.residence ON facility.facility_id = residence.facility_id
 INNER JOIN tgage_store.score ON residence.resident_id = score.resident_id

@@ -20,7 +20,11 @@ SELECT
     display_name,
     room,
     starter,
-    beyond_training
+    beyond_training,
+    biological_age_low,
+    biological_age_high,
+    newest_lab_on,
+    lab_age_days
 FROM tgage.clock_scores
 WHERE is_primary;
 

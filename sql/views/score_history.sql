@@ -22,7 +22,12 @@ SELECT
     history.backfill,
     history.run_id,
     model.starter_ages IS NOT NULL AS starter,
-    coalesce(NOT model.starter_ages @> history.chronological_age::numeric, FALSE) AS beyond_training
+    coalesce(NOT model.starter_ages @> history.chronological_age::numeric, FALSE)
+        AS beyond_training,
+    history.biological_age_low,
+    history.biological_age_high,
+    history.newest_lab_on,
+    history.as_of - history.newest_lab_on AS lab_age_days
 FROM tgage_store.score_history AS history
 INNER JOIN tgage_store.model ON history.model_id = model.model_id;
 

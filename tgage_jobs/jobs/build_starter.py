@@ -16,6 +16,7 @@ from tgage_jobs.clocks.mrdt import fit_mrdt
 from tgage_jobs.clocks.registry import USUAL_CLOCKS, clock_module, needs_fit
 from tgage_jobs.clocks.risk_clock import RiskClock
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.explaining.explainer import explained
 from tgage_jobs.jobs.lifecycle import runtime
 from tgage_jobs.jobs.refit import model_record
 from tgage_jobs.quality.whole_mirror import check_mirror
@@ -89,6 +90,7 @@ def _fit(name: str, rows: pd.DataFrame, mrdt: dict[str, float], settings: Settin
     # The risks of people who live at home are not those of any facility's residents.
     if isinstance(clock, RiskClock):
         clock = replace(clock, multiplier=None)
+    candidate = explained(replace(candidate, clock=clock), rows, settings.seed)
     record = model_record(candidate, mrdt, settings) | {
         "observed_over_expected": None,
         "recalibration_multiplier": None,
@@ -96,4 +98,4 @@ def _fit(name: str, rows: pd.DataFrame, mrdt: dict[str, float], settings: Settin
     }
     if objections := gate.objections(record):
         raise TGAgeError(f"The gate refused the {name} starter. {' '.join(objections)}")
-    return Starter(name, clock.stored(), record)
+    return Starter(name, candidate.clock.stored(), record)

@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
-from tgage_jobs.clocks.interface import Clock, Runtime
-from tgage_jobs.clocks.registry import load_clock
+from tgage_jobs.clocks.interface import Runtime
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.explaining.explainer import ExplainedClock, load_explained
 from tgage_jobs.feeds.mirror_store import mirror_origin
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import models, runs
@@ -83,11 +83,11 @@ class StoredClocks:
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
-        self._loaded: dict[int, Clock] = {}
+        self._loaded: dict[int, ExplainedClock] = {}
 
-    def load(self, name: str, model_id: int) -> Clock:
+    def load(self, name: str, model_id: int) -> ExplainedClock:
         if model_id not in self._loaded:
             with self._warehouse.results("read the model") as connection:
                 stored = models.read(connection, model_id)
-            self._loaded[model_id] = load_clock(name, stored, runtime(self._warehouse.settings))
+            self._loaded[model_id] = load_explained(name, stored, runtime(self._warehouse.settings))
         return self._loaded[model_id]

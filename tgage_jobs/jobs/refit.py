@@ -17,6 +17,7 @@ from tgage_jobs.clocks.interface import Clock
 from tgage_jobs.clocks.mrdt import fit_mrdt
 from tgage_jobs.clocks.registry import USUAL_CLOCKS, Candidate, formula, needs_fit
 from tgage_jobs.errors import DamagedModelError, TGAgeError, TooFewDeathsError
+from tgage_jobs.explaining.explainer import explained
 from tgage_jobs.jobs.drift import record_training_cohort
 from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, runtime, start_run
 from tgage_jobs.progress import step
@@ -106,16 +107,19 @@ def fit_model(
             with warehouse.results("store the model") as connection:
                 models.save(connection, run.run_id, formula(clock), {"notes": []})
         return
+    rows = _frame(warehouse, run, "rows")
     with _naming_the_starter(warehouse):
         candidate = fit_candidate(
             clock,
-            _frame(warehouse, run, "rows"),
+            rows,
             mrdt,
             backbone=backbone,
             active=_active_clock(warehouse, run, clock),
             seed=settings.seed,
             runtime=runtime(settings),
         )
+    with step("Fitting drivers and ranges"):
+        candidate = explained(candidate, rows, settings.seed)
     with warehouse.results("store the model") as connection:
         record = model_record(candidate, mrdt, settings)
         models.save(connection, run.run_id, candidate.clock, record)

@@ -8,6 +8,8 @@ import pandas as pd
 
 from tgage_jobs.clocks.scoring import score_census
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.explaining.changes import Earlier
+from tgage_jobs.explaining.night import ExplainedNight
 from tgage_jobs.jobs.drift import check_drift
 from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, start_run
 from tgage_jobs.progress import track
@@ -15,11 +17,22 @@ from tgage_jobs.quality.baselines import census_of
 from tgage_jobs.quality.suites import Suites
 from tgage_jobs.quality.verdicts import Verdicts
 from tgage_jobs.quality.whole_mirror import check_mirror
-from tgage_jobs.warehouse import census, facilities, published, publishing, runs, shards, tonight
+from tgage_jobs.warehouse import (
+    census,
+    earlier,
+    explanations,
+    facilities,
+    published,
+    publishing,
+    runs,
+    shards,
+    tonight,
+)
 from tgage_jobs.warehouse.connections import retrying_conflicts
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
 from tgage_jobs.warehouse.runs import Run
 from tgage_jobs.warehouse.servers import Warehouse
+from tgage_jobs.warehouse.tonight import Tonight
 
 _MOST_HELD_NAMED = 10
 
@@ -52,6 +65,7 @@ def plan_shards(warehouse: Warehouse, run: Run, only: Sequence[str] = ()) -> lis
         )
     with warehouse.results("plan the night") as connection:
         facilities.register(connection, listed.reset_index().to_dict("list"))
+        explanations.register_labels(connection)
         # A facility that has dropped out of the mirror is checked too, and so held.
         sizes = dict.fromkeys(facilities.known_ids(connection), 0) | listed.open_stays.to_dict()
         if unknown := [facility_id for facility_id in only if facility_id not in sizes]:
@@ -68,27 +82,34 @@ def score_shard(warehouse: Warehouse, run: Run, shard_number: int, clocks: Store
         facility_ids = shards.facility_ids(connection, run.run_id, shard_number)
         # A backfill precedes what is published, so there is nothing to compare it with.
         before = published.read(connection, [] if run.backfill else facility_ids)
-    found = read_mirror(
-        warehouse,
-        run.as_of,
-        "extract the features",
-        lambda mirror: tonight.extract(mirror, facility_ids, census_of(before.baselines)),
-    )
+
+    def extract(mirror: Mirror) -> tuple[Tonight, list[Earlier]]:
+        found = tonight.extract(mirror, facility_ids, census_of(before.baselines))
+        return found, [] if run.backfill else earlier.extract(mirror, found)
+
+    found, earlier_days = read_mirror(warehouse, run.as_of, "extract the features", extract)
 
     verdicts = Verdicts(Suites(warehouse.settings.expectations_dir), found, before)
     verdicts.check_input()
+    loaded = {name: clocks.load(name, model_id) for name, model_id in run.models.items()}
     scored = {
-        name: score_census(found.residents, clocks.load(name, model_id), model_id, before.scores)
+        name: score_census(found.residents, loaded[name], model_id, before.scores)
         for name, model_id in run.models.items()
     }
     scores = verdicts.check_scores(pd.concat([s for s, _ in scored.values()], ignore_index=True))
+    explained = ExplainedNight(loaded, found.residents, found.latest, scores)
+    listed = None if run.backfill else explained.watchlist(run.primary_clock, earlier_days)
 
-    night = publishing.Night(verdicts.frame(), found.residents, scores, found.quarantine)
+    night = publishing.Night(
+        verdicts.frame(), found.residents, explained.scores(), found.quarantine
+    )
     counts = night.counts(run.primary_clock) | {"computed": sum(n for _, n in scored.values())}
 
     def publish() -> None:
         with warehouse.results("publish the scores") as connection:
             outcome = publishing.publish(connection, run, night)
+            if listed is not None:
+                explanations.publish(connection, run, explained.drivers, listed)
             outcome.counts.update(counts)
             shards.record(connection, run.run_id, shard_number, outcome)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from tgage_jobs import starter
 from tgage_jobs.clocks.interface import Clock
-from tgage_jobs.clocks.registry import USUAL_CLOCKS, formula, load_clock, needs_fit
+from tgage_jobs.clocks.registry import USUAL_CLOCKS, formula, needs_fit
+from tgage_jobs.explaining.explainer import load_explained
 from tgage_jobs.jobs.lifecycle import recording_failure, runtime, start_run
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import models, promotions, runs
@@ -31,7 +32,7 @@ def packaged_clock(name: str, settings: Settings) -> tuple[Clock, dict[str, Any]
     if not needs_fit(name):
         return formula(name), {"notes": []}
     packaged = starter.read(name)
-    return load_clock(name, packaged.stored, runtime(settings)), packaged.record
+    return load_explained(name, packaged.stored, runtime(settings)), packaged.record
 
 
 def _install(warehouse: Warehouse, connection: Connection, run: Run, name: str) -> None:

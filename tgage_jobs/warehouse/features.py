@@ -17,7 +17,7 @@ _DECIMALS = 6
 
 def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
     """A column for each measure, on the subjects' index. `latest` is from `Readings.latest`."""
-    values = _spread(subjects, latest, _steadied(latest))
+    values = _spread(subjects, latest, steadied(latest))
     days_ago = _spread(subjects, latest, latest.days_ago)
 
     # Height is taken at admission and seldom again, while weight is taken monthly.
@@ -49,14 +49,14 @@ def with_inputs(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
     return subjects.join(input_table(mirror, subjects, Readings(mirror, subjects).latest()))
 
 
-def _steadied(latest: pd.DataFrame) -> pd.Series:
+def steadied(latest: pd.DataFrame) -> pd.Series:
     """One reading of pulse or pressure is noisy. The median of three shrugs off an odd one."""
     median = np.median(latest[["latest", "previous", "third"]].to_numpy(), axis=1)
     return latest.latest.mask(latest.measure.isin(_FLUCTUATING) & latest.third.notna(), median)
 
 
 def _trend_table(subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
-    now = _spread(subjects, latest, _steadied(latest))
+    now = _spread(subjects, latest, steadied(latest))
     recently = _spread(subjects, latest, latest.recently)
     formerly = _spread(subjects, latest, latest.formerly.fillna(latest.recently))
     trends = {}

@@ -39,12 +39,14 @@ def read_frame(connection: Connection, query: str, parameters: Mapping[str, Any]
     return table.to_pandas(date_as_object=False)
 
 
-def copy_frame(connection: Connection, table: str, frame: pd.DataFrame) -> None:
-    """Append the frame to a temporary table, by column name. NaN becomes NULL."""
+def copy_frame(
+    connection: Connection, table: str, frame: pd.DataFrame, schema: str = "pg_temp"
+) -> None:
+    """Append the frame to a table, by column name. NaN becomes NULL."""
     text = io.BytesIO()
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), text)
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, HEADER)").format(
-        sql.Identifier("pg_temp", table), sql.SQL(", ").join(map(sql.Identifier, frame.columns))
+        sql.Identifier(schema, table), sql.SQL(", ").join(map(sql.Identifier, frame.columns))
     )
     with connection.cursor().copy(statement) as copy:
         copy.write(text.getbuffer())

@@ -146,8 +146,42 @@ CREATE TABLE tgage_store.score (
     n_measured integer,
     basis text,
     reason text,
+    biological_age_low double precision,
+    biological_age_high double precision,
+    newest_lab_on date,
+    dates_hash bigint NOT NULL,
     PRIMARY KEY (resident_id, clock),
     CONSTRAINT scored_or_explained CHECK ((biological_age IS NULL) = (reason IS NOT NULL))
+);
+
+-- Parallel arrays: a row for each driver would be dozens of times as many rows to write.
+CREATE TABLE tgage_store.drivers (
+    resident_id text NOT NULL,
+    clock text NOT NULL,
+    measures text[] NOT NULL,
+    readings real[] NOT NULL,
+    observed_on date[] NOT NULL,
+    years real[] NOT NULL,
+    PRIMARY KEY (resident_id, clock),
+    FOREIGN KEY (resident_id, clock) REFERENCES tgage_store.score ON DELETE CASCADE
+);
+
+-- The catalogue's words, for the views.
+CREATE TABLE tgage_store.label (
+    measure text PRIMARY KEY,
+    label text NOT NULL,
+    unit text
+);
+
+CREATE TABLE tgage_store.watch (
+    resident_id text PRIMARY KEY REFERENCES tgage_store.residence ON DELETE CASCADE,
+    top_band boolean NOT NULL,
+    -- NULL unless the rise is more than noise would give.
+    rise_30d double precision,
+    rise_90d double precision,
+    measures_moved text,
+    first_listed_on date,
+    worse_since date
 );
 
 CREATE TABLE tgage_store.score_history (
@@ -171,7 +205,10 @@ CREATE TABLE tgage_store.score_history (
     risk_2y double precision,
     risk_3y double precision,
     n_measured integer NOT NULL,
-    basis text NOT NULL
+    basis text NOT NULL,
+    biological_age_low double precision,
+    biological_age_high double precision,
+    newest_lab_on date
 );
 CREATE INDEX ON tgage_store.score_history (resident_id, clock, history_id);
 CREATE INDEX ON tgage_store.score_history (facility_id, as_of);
