@@ -5,12 +5,15 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tgage_jobs.catalogue.inputs import FEEDS, INPUTS
 from tgage_jobs.quality.baselines import census_of
 from tgage_jobs.warehouse import tonight
 from tgage_jobs.warehouse.cohort import extract_cohort
 from tgage_jobs.warehouse.diagnoses import cohort_diagnoses
+from tgage_jobs.warehouse.history import forget_silent_feeds
 from tgage_jobs.warehouse.mirror import read_mirror
 
 HISTORY = [name for names in FEEDS.values() for name in names]
@@ -121,3 +124,21 @@ def test_one_slip_of_the_pen_is_no_weight_loss_and_bmi_stands_in(mirror):
     row = inputs(mirror).loc["ada"]
     assert row.weight_change_recent == pytest.approx(-4)
     assert pd.isna(row.pulse_change)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 1_000), st.sampled_from([0.02, 0.1, 0.2]))
+def test_silence_is_judged_on_the_facilitys_year_up_to_each_row(seed, share):
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame(0.0, range(80), HISTORY).assign(
+        facility_id=rng.choice(["elm", "oak"], 80),
+        index_date=pd.to_datetime(73 * rng.integers(-5, 10, 80), unit="D"),
+        dx_cancer=1.0 * (rng.random(80) < share),
+    )
+    expected = []
+    for row in rows.itertuples():
+        is_recent = (row.index_date - rows.index_date).dt.days.between(0, 364)
+        year = rows.dx_cancer[is_recent & (rows.facility_id == row.facility_id)]
+        expected.append(len(year) >= 10 and year.mean() < 0.1 and not row.dx_cancer)
+    forget_silent_feeds(rows)
+    assert rows.dx_cancer.isna().tolist() == expected

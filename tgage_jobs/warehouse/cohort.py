@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
 from tgage_jobs.catalogue.inputs import INPUTS
 from tgage_jobs.progress import track
 from tgage_jobs.warehouse.features import with_inputs
+from tgage_jobs.warehouse.frames import packed, unpacked
 from tgage_jobs.warehouse.history import forget_silent_feeds
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
 from tgage_jobs.warehouse.servers import Warehouse
@@ -28,6 +30,13 @@ class Cohort:
     faulty_records: int
 
 
+class _Batch(NamedTuple):
+    encounters: pd.DataFrame
+    rows: bytes
+    left_out: dict[str, int]
+    faulty_records: int
+
+
 def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
     step = "extract the cohort"
     admitted = read_mirror(warehouse, as_of, step, lambda mirror: mirror.query("admitted_resident"))
@@ -39,7 +48,7 @@ def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
         for at in track(range(0, len(resident_ids) or 1, _RESIDENTS_A_BATCH), "Reading the cohort")
     ]
     left_out = pd.DataFrame([batch.left_out for batch in batches]).sum()
-    rows = pd.concat([batch.rows for batch in batches], ignore_index=True)
+    rows = unpacked([batch.rows for batch in batches])
     forget_silent_feeds(rows)
     return Cohort(
         pd.concat([batch.encounters for batch in batches], ignore_index=True),
@@ -49,7 +58,7 @@ def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
     )
 
 
-def _batch(resident_ids: list[str], mirror: Mirror) -> Cohort:
+def _batch(resident_ids: list[str], mirror: Mirror) -> _Batch:
     def occasions(landmark_days: int, anniversaries: int) -> pd.DataFrame:
         return mirror.query(
             "cohort",
@@ -63,9 +72,9 @@ def _batch(resident_ids: list[str], mirror: Mirror) -> Cohort:
 
     admissions = occasions(landmark_days=0, anniversaries=0)
     landmarks = occasions(mirror.settings.landmark_days, _MOST_ANNIVERSARIES)
-    return Cohort(
+    return _Batch(
         _usable(admissions),
-        with_inputs(mirror, _usable(landmarks)).astype(dict.fromkeys(INPUTS, "float32")),
+        packed(with_inputs(mirror, _usable(landmarks)).astype(dict.fromkeys(INPUTS, "float32"))),
         landmarks.obstacle.value_counts().to_dict(),
         int(landmarks.has_faulty_record.sum()),
     )

@@ -1,12 +1,13 @@
 """Data frames out of Postgres, and into it."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 from psycopg import postgres, sql
 
 from tgage_jobs.warehouse.connections import Connection
@@ -50,3 +51,18 @@ def copy_frame(
     )
     with connection.cursor().copy(statement) as copy:
         copy.write(text.getbuffer())
+
+
+def packed(frame: pd.DataFrame) -> bytes:
+    return frame.to_parquet(compression="zstd", index=False)
+
+
+def unpacked(parts: Sequence[bytes]) -> pd.DataFrame:
+    """Packed frames end to end. A column at a time, so a cohort is never in memory twice."""
+    files = [pyarrow.parquet.ParquetFile(pa.BufferReader(part)) for part in parts]
+
+    def column(name: str) -> pd.Series:
+        pieces = [file.read([name], use_threads=False) for file in files]
+        return pa.concat_tables(pieces, promote_options="default").to_pandas()[name]
+
+    return pd.DataFrame({name: column(name) for name in files[0].schema_arrow.names}, copy=False)

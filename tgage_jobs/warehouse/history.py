@@ -76,7 +76,9 @@ def forget_silent_feeds(rows: pd.DataFrame) -> None:
         is_silent = (last - first >= fewest) & (
             entries[last] - entries[first] < share * (last - first)
         )
-        rows.loc[is_silent & ~has_entry, list(FEEDS[feed])] = np.nan
+        if (is_unknown := is_silent & ~has_entry).any():
+            for name in FEEDS[feed]:
+                rows[name] = rows[name].mask(is_unknown)
 
 
 def entry_counts(rows: pd.DataFrame) -> pd.Series:

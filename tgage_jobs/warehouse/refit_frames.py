@@ -1,18 +1,17 @@
 """Frames that one step of a refit leaves for the next. They are deleted when the run ends."""
 
-import io
-
 import pandas as pd
 
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.warehouse.connections import Connection
+from tgage_jobs.warehouse.frames import packed, unpacked
 
 
 def save(connection: Connection, run_id: int, name: str, frame: pd.DataFrame) -> None:
     connection.execute(
         "INSERT INTO tgage_store.refit_frame VALUES (%s, %s, %b)"
         " ON CONFLICT (run_id, name) DO UPDATE SET parquet = excluded.parquet",
-        [run_id, name, frame.to_parquet(compression="zstd")],
+        [run_id, name, packed(frame)],
     )
 
 
@@ -24,4 +23,4 @@ def read(connection: Connection, run_id: int, name: str) -> pd.DataFrame:
     ).fetchone()
     if found is None:
         raise TGAgeError(f"Refit {run_id} has ended and its cohort is gone. Start a new refit.")
-    return pd.read_parquet(io.BytesIO(found[0]))
+    return unpacked(found)

@@ -23,7 +23,7 @@ from tgage_jobs.clocks.hazard_net.training import Outcomes, train
 from tgage_jobs.clocks.hazard_net.trees import Trees, grow
 from tgage_jobs.clocks.interface import HORIZONS, Runtime, Stored
 
-TREES_SHARE = 0.3
+TREES_SHARE = 0.25
 # All but the networks' training uses a sample, which is large enough to settle what it fits.
 SAMPLED_ROWS = 100_000
 ROWS_A_CHUNK = 512

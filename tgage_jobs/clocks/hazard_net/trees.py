@@ -11,16 +11,16 @@ import numpy as np
 from tgage_jobs.clocks.hazard_net.network import MEMBERS
 from tgage_jobs.progress import track
 
-TREES = 120  # For each member.
+TREES = 60  # For each member.
 OPTIONS: dict[str, Any] = {
     "base_score": 0,
     "max_bin": 64,
     "max_delta_step": 1,
     "nthread": 1,  # So that the trees do not depend on the worker.
     "max_depth": 2,
-    "learning_rate": 0.15,
+    "learning_rate": 0.2,
     "subsample": 0.6,
-    "colsample_bytree": 0.2,
+    "colsample_bytree": 0.15,
     "min_child_weight": 8,
     "reg_lambda": 20,
 }
