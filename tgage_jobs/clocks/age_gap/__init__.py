@@ -1,0 +1,1 @@
+"""The age-gap transformer. `clock` is what the registry loads; `presets` imports nothing heavy."""

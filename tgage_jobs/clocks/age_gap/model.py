@@ -1,0 +1,49 @@
+"""One sex's fitted network, which gives a gap in standard deviations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+
+from tgage_jobs.clocks.age_gap.adjustment import AgeAdjustment
+from tgage_jobs.clocks.age_gap.network import Network
+from tgage_jobs.clocks.age_gap.presets import Preset
+from tgage_jobs.clocks.age_gap.scaling import Scaling
+
+_ROWS_AT_ONCE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class GapModel:
+    """The network is in float64 on the CPU, so every worker and batch gives the same gap."""
+
+    network: Network
+    scaling: Scaling
+    adjustment: AgeAdjustment
+
+    def gaps(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.adjustment(raw_gaps(self.network, self.scaling(rows)), rows["age"])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        weights = self.network.state_dict()
+        return {f"network.{name}": each.float().numpy() for name, each in weights.items()} | {
+            "mean": self.scaling.mean,
+            "deviation": self.scaling.deviation,
+            "adjustment": np.array(self.adjustment),
+        }
+
+
+def from_arrays(arrays: dict[str, np.ndarray], features: list[str], preset: Preset) -> GapModel:
+    with torch.random.fork_rng(devices=[]):
+        network = Network(len(features), preset).double()
+    network.load_state_dict(
+        {name: torch.tensor(arrays[f"network.{name}"]) for name in network.state_dict()}
+    )
+    scaling = Scaling(("age", *features), arrays["mean"], arrays["deviation"])
+    return GapModel(network, scaling, AgeAdjustment(*arrays["adjustment"]))
+
+
+@torch.no_grad()
+def raw_gaps(network: Network, scaled: np.ndarray) -> np.ndarray:
+    return torch.cat([network(part) for part in torch.tensor(scaled).split(_ROWS_AT_ONCE)]).numpy()

@@ -1,0 +1,1 @@
+"""The age-gap paper's study: its baselines, tables and figures."""
