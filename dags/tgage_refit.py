@@ -21,7 +21,7 @@ with tgage_dag(
     params=refit.fields(),
 ) as dag:
     run = refit.start_refit()
-    mrdt, clocks = refit.estimate_mrdt(run), refit.list_clocks()
+    mrdt, clocks = refit.estimate_mrdt(run), refit.list_clocks(run)
     chain(refit.gather_cohort(run), refit.validate_cohort(run), mrdt, clocks)
     candidates = on_gpu_or_cpu(refit.fit_candidate.partial(mrdt=mrdt), run, clock=clocks)
     promoted = refit.pass_the_gate(run)

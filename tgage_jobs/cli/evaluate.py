@@ -4,10 +4,11 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from tgage_jobs.cli.app import app, open_warehouse
-from tgage_jobs.cli.options import AsOf, _one_of, parse_date
+from tgage_jobs.cli.options import AsOf, FeatureSet, Population, PresetName, _one_of, parse_date
+from tgage_jobs.clocks.age_gap.presets import asked_for
 from tgage_jobs.clocks.registry import BACKBONES
 from tgage_jobs.jobs.studies import DEFAULT_STUDY, STUDIES, Request
 
@@ -40,15 +41,33 @@ def evaluate(
         ),
     ] = None,
     as_of: AsOf = None,
+    preset: PresetName = None,
+    features: FeatureSet = None,
+    population: Population = None,
+    grid: Annotated[
+        bool,
+        Option(
+            "--grid", help="Try every population and feature set.", rich_help_panel="For age_gap"
+        ),
+    ] = False,
 ) -> None:
     """Judge the clocks on your own residents, with the paper's tables and figures."""
     from tgage_jobs.evaluation.report import PAGE, cell_text
     from tgage_jobs.jobs.evaluate import evaluate
     from tgage_jobs.terminal.tables import print_table
 
+    choices = asked_for(preset, features, population)
+    if (choices or grid) and study != "age-gap":
+        raise BadParameter("--preset, --features, --population and --grid need --study age-gap.")
     warehouse = open_warehouse()
     request = Request(
-        warehouse.settings.run_date(as_of), test_from, complete_only, slow_too, backbone
+        warehouse.settings.run_date(as_of),
+        test_from,
+        complete_only,
+        slow_too,
+        backbone,
+        choices,
+        grid,
     )
     report = evaluate(warehouse, request, out, study)
     if report.headline is not None:

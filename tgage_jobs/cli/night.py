@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 from tgage_jobs.cli.app import app, open_warehouse, succeeded
-from tgage_jobs.cli.options import AsOf, BackboneName, ClockName
+from tgage_jobs.cli.options import AsOf, BackboneName, ClockName, FeatureSet, Population, PresetName
+from tgage_jobs.clocks.age_gap.presets import asked_for
 
 
 @app.command()
@@ -37,6 +38,9 @@ def refit(
         bool,
         Option("--starter", help="Fit nothing: use the packaged model until you have your own."),
     ] = False,
+    preset: PresetName = None,
+    features: FeatureSet = None,
+    population: Population = None,
 ) -> None:
     """Fit the clocks, and promote those that pass the gate."""
     from tgage_jobs.jobs.operate import list_models
@@ -54,7 +58,7 @@ def refit(
 
     from tgage_jobs.jobs.refit import refit
 
-    run = refit(warehouse, as_of, clock, backbone)
+    run = refit(warehouse, as_of, clock, backbone, asked_for(preset, features, population))
     print_models(list_models(warehouse, run.run_id))
     succeeded(run)
 

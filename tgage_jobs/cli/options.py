@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
 
+from tgage_jobs.clocks.age_gap.presets import FEATURE_SETS, POPULATIONS, PRESETS
 from tgage_jobs.clocks.registry import BACKBONES, CLOCKS
 
 
@@ -21,6 +22,15 @@ def _one_of(names: Collection[str], text: str) -> str:
     if text not in names:
         raise typer.BadParameter(f"{text} is not one of {', '.join(names)}.")
     return text
+
+
+def _for_age_gap(names: Collection[str]) -> Any:
+    return Option(
+        parser=lambda text: _one_of(names, text),
+        metavar="NAME",
+        help=", ".join(names),
+        rich_help_panel="For age_gap",
+    )
 
 
 AsOf = Annotated[
@@ -41,6 +51,9 @@ BackboneName = Annotated[
         help=f"{' or '.join(BACKBONES)}. Default: chosen on held-out residents.",
     ),
 ]
+PresetName = Annotated[str | None, _for_age_gap(PRESETS)]
+FeatureSet = Annotated[str | None, _for_age_gap(FEATURE_SETS)]
+Population = Annotated[str | None, _for_age_gap(POPULATIONS)]
 DateOrder = Annotated[
     Literal["dmy", "mdy"] | None, Option(help="How to read 03/04/1940, where nothing settles it.")
 ]

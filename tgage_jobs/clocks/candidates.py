@@ -15,7 +15,7 @@ from tgage_jobs.clocks.registry import SLOW_BACKBONES, Candidate, clock_module, 
 from tgage_jobs.clocks.risk_clock import RISK_COLUMNS, reasons
 from tgage_jobs.errors import TooFewDeathsError, WeightsUnavailableError
 from tgage_jobs.evaluation.bootstrap import paired_bootstrap
-from tgage_jobs.evaluation.metrics import concordance_within_sex
+from tgage_jobs.evaluation.metrics import concordance_at_equal_age, concordance_within_sex
 from tgage_jobs.progress import track
 
 log = logging.getLogger(__name__)
@@ -79,6 +79,10 @@ def fit_candidate(
         **_on_its_own(rows, scores[best], seed),
         "active": _against_active(rows, scores[best], active, notes) if active else None,
     }
+    if getattr(clock_module(clock_name), "GATED_AT_EQUAL_AGE", False):
+        gaps = {"gap": scores[best]["age_acceleration"]}
+        draws = paired_bootstrap(concordance_at_equal_age, rows, gaps, seed)
+        evidence["c_index_at_equal_age"] = draws.of("gap")._asdict()
     return Candidate(clocks[best], evidence, notes)
 
 

@@ -10,12 +10,14 @@ of `catalogue.inputs.INPUTS`, NaN where it is unknown. Cohort rows add:
     lost                        whether it ended because the resident left and no one tracks deaths
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+
+from tgage_jobs.clocks.age_gap.presets import Choices
 
 HORIZONS = (1, 2, 3)
 DAYS_PER_YEAR = 365.25
@@ -28,6 +30,7 @@ class Runtime:
     device: str = "auto"
     cache_dir: Path | None = None
     tabpfn_weights: str = "v2"  # "v2", "v3" or the path of a checkpoint file
+    age_gap: Choices = field(default_factory=Choices)
     tabpfn_estimators: int = 8  # For a new fit. A fitted model keeps its own number.
 
 

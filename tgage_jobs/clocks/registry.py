@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Listed(NamedTuple):
-    """A clock that is `on_request` is fitted only by `refit --clock`, and has no starter."""
+    """A clock that is `on_request` is first fitted by `refit --clock`, and has no starter."""
 
     module: str
     on_request: bool = False
@@ -31,6 +31,7 @@ CLOCKS = {
     "tgage": Listed("tgage_jobs.clocks.tgage"),
     "tgage_plus": Listed("tgage_jobs.clocks.tgage_plus"),
     "phenoage": Listed("tgage_jobs.clocks.phenoage"),
+    "age_gap": Listed("tgage_jobs.clocks.age_gap.clock", on_request=True),
 }
 USUAL_CLOCKS = tuple(name for name, listed in CLOCKS.items() if not listed.on_request)
 BACKBONES = {

@@ -55,24 +55,12 @@ class RiskClock:
             if self.multiplier is not None:
                 risks[scorable] = -np.expm1(-self.multiplier * cumulative_hazards(full))
 
-        measured = rows[[name for name in self.inputs if name in MEASURES]].notna()
-        n_measured = measured.sum(axis=1).to_numpy(int)
-        beyond_vitals = [name for name in measured if MEASURES[name].panel != "vitals"]
-        is_full = measured.reindex(columns=list(PAPER_MEASURES), fill_value=False).all(axis=1)
-        basis = np.select(
-            [is_full, measured[beyond_vitals].any(axis=1)],
-            ["full", "partial"],
-            "vitals_only",
-        ).astype(object)
-        basis[~scorable] = None
         return pd.DataFrame(
             {
                 "biological_age": rows["age"].to_numpy(float) + acceleration,
                 "age_acceleration": acceleration,
                 **dict(zip(RISK_COLUMNS, risks.T, strict=True)),
-                "n_measured": n_measured,
-                "basis": basis,
-                "reason": reason,
+                **coverage(rows, self.inputs, reason),
             },
             index=rows.index,
         )
@@ -95,6 +83,23 @@ def load(recipe: Recipe, stored: Stored, runtime: Runtime) -> RiskClock:
         Stored(spec["backbone_spec"], stored.arrays), runtime
     )
     return RiskClock(recipe, backbone, tuple(spec["inputs"]), spec["mrdt"], spec["multiplier"])
+
+
+def coverage(
+    rows: pd.DataFrame, inputs: tuple[str, ...], reason: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The columns of a score that say what it rests on."""
+    measured = rows[[name for name in inputs if name in MEASURES]].notna()
+    n_measured = measured.sum(axis=1).to_numpy(int)
+    beyond_vitals = [name for name in measured if MEASURES[name].panel != "vitals"]
+    is_full = measured.reindex(columns=list(PAPER_MEASURES), fill_value=False).all(axis=1)
+    basis = np.select(
+        [is_full, measured[beyond_vitals].any(axis=1)],
+        ["full", "partial"],
+        "vitals_only",
+    ).astype(object)
+    basis[pd.notna(reason)] = None
+    return {"n_measured": n_measured, "basis": basis, "reason": reason}
 
 
 def reasons(rows: pd.DataFrame, inputs: tuple[str, ...], fewest: int = MIN_MEASURES) -> np.ndarray:

@@ -44,11 +44,11 @@ def paired_bootstrap(
 ) -> Draws:
     """Resample residents, each with all their rows, and judge every score on the same resamples.
 
-    `metric` is given the rows' `sex`, `time` and `died`, and a score.
+    `metric` is given the rows' `sex`, `age`, `time` and `died`, and a score.
     """
     rng = np.random.default_rng(seed)
     resident, ids = pd.factorize(rows["resident_id"], sort=True)
-    outcomes = rows[["sex", "time", "died"]]
+    outcomes = rows.filter(["sex", "age", "time", "died"])
     arrays = [np.asarray(score, float) for score in scores.values()]
     figures = [[metric(outcomes, score) for score in arrays]]
     for _ in track(range(RESAMPLES), "Resampling residents"):

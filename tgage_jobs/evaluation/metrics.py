@@ -22,6 +22,17 @@ def concordance_within_sex(rows: pd.DataFrame, score: np.ndarray) -> float:
     return float(concordant / pairs) if pairs else np.nan
 
 
+def concordance_at_equal_age(rows: pd.DataFrame, score: np.ndarray) -> float:
+    """Harrell's C over pairs of the same sex and five-year age band."""
+    time, died = rows["time"].to_numpy(float), rows["died"].to_numpy(bool)
+    stratum = rows["age"].to_numpy(float) // 5 * 2 + (rows["sex"].to_numpy() == "M")
+    members = [stratum == each for each in np.unique(stratum)]
+    concordant, pairs = np.sum(
+        [_concordant_pairs(time[own], died[own], score[own]) for own in members], axis=0
+    )
+    return float(concordant / pairs) if pairs else np.nan
+
+
 def ipcw_auc(time: np.ndarray, died: np.ndarray, score: np.ndarray, horizon: float) -> float:
     """The chance that someone dead by the horizon outscores someone alive after it (Uno 2007).
 

@@ -13,13 +13,14 @@ from tgage_jobs.clocks import gate
 from tgage_jobs.clocks.candidates import fit_candidate
 from tgage_jobs.clocks.censoring import MIN_DEATHS, count_deaths
 from tgage_jobs.clocks.holdout import held_out
-from tgage_jobs.clocks.interface import Clock
+from tgage_jobs.clocks.interface import Clock, Runtime
 from tgage_jobs.clocks.mrdt import fit_mrdt
 from tgage_jobs.clocks.registry import USUAL_CLOCKS, Candidate, formula, needs_fit
-from tgage_jobs.errors import DamagedModelError, TGAgeError, TooFewDeathsError
+from tgage_jobs.errors import DamagedModelError, TGAgeError, TooFewDeathsError, TransientError
 from tgage_jobs.explaining.explainer import explained
 from tgage_jobs.jobs.drift import record_training_cohort
-from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, runtime, start_run
+from tgage_jobs.jobs.lifecycle import StoredClocks, recording_failure, start_run
+from tgage_jobs.jobs.refit_choices import clocks_to_fit, fitting_runtime
 from tgage_jobs.progress import step
 from tgage_jobs.quality.suites import Suites
 from tgage_jobs.quality.whole_mirror import check_cohort, check_mirror
@@ -42,18 +43,19 @@ def refit(
     as_of: date | None = None,
     clock: str | None = None,
     backbone: str | Mapping[str, str] | None = None,
+    choices: Mapping[str, str] = {},
 ) -> Run:
     """A whole refit in this process, on what was known on `as_of`. `backbone` may go by clock."""
     run = start_refit(warehouse, as_of)
     with recording_failure(warehouse, run):
-        names, mrdt = [clock] if clock else USUAL_CLOCKS, {}
+        names, mrdt = clocks_to_fit(run, clock, choices), {}
         if any(map(needs_fit, names)):
             gather_cohort(warehouse, run)
             validate_cohort(warehouse, run)
             mrdt = estimate_mrdt(warehouse, run)
         for name in names:
             forced = backbone.get(name) if isinstance(backbone, Mapping) else backbone
-            fit_model(warehouse, run, name, mrdt, forced)
+            fit_model(warehouse, run, name, mrdt, forced, choices, by_name=bool(clock))
         return pass_the_gate(warehouse, run)
 
 
@@ -97,9 +99,35 @@ def estimate_mrdt(warehouse: Warehouse, run: Run) -> dict[str, float]:
 
 
 def fit_model(
-    warehouse: Warehouse, run: Run, clock: str, mrdt: dict[str, float], backbone: str | None
+    warehouse: Warehouse,
+    run: Run,
+    clock: str,
+    mrdt: dict[str, float],
+    backbone: str | None,
+    choices: Mapping[str, str] = {},
+    by_name: bool = True,
 ) -> None:
     """Store a candidate with its held-out evidence. This is the step that a GPU speeds up."""
+    is_extra = not by_name and clock not in USUAL_CLOCKS
+    try:
+        worker = fitting_runtime(warehouse, run, clock, choices, by_name)
+        _fit_and_store(warehouse, run, clock, mrdt, None if is_extra else backbone, worker)
+    except TGAgeError as error:
+        if not is_extra or isinstance(error, TransientError):
+            raise
+        # It must not keep the usual clocks from the gate, which reports it.
+        with warehouse.results("record the fault") as connection:
+            runs.add_counts(connection, run.run_id, {"not_refitted": {clock: str(error)}})
+
+
+def _fit_and_store(
+    warehouse: Warehouse,
+    run: Run,
+    clock: str,
+    mrdt: dict[str, float],
+    backbone: str | None,
+    worker: Runtime,
+) -> None:
     settings = warehouse.settings
     if not needs_fit(clock):
         # Storing the same formula again would give every resident a new row of history.
@@ -116,7 +144,7 @@ def fit_model(
             backbone=backbone,
             active=_active_clock(warehouse, run, clock),
             seed=settings.seed,
-            runtime=runtime(settings),
+            runtime=worker,
         )
     with step("Fitting drivers and ranges"):
         candidate = explained(candidate, rows, settings.seed)
@@ -143,7 +171,8 @@ def pass_the_gate(warehouse: Warehouse, run: Run) -> Run:
         promotions.lock(connection)
         now = {clock: model.model_id for clock, model in promotions.active(connection).items()}
         active, at_start = _own(connection, now), _own(connection, run.models)
-        refusals = []
+        not_refitted = runs.get(connection, run.run_id).counts.get("not_refitted", {})
+        refusals = [f"{clock} was not refitted. {why}" for clock, why in not_refitted.items()]
         for model in promotions.models(connection, run.run_id):
             objections = model.objections
             if objections is None:

@@ -5,9 +5,12 @@ from datetime import timedelta
 from airflow.sdk import Param, TriggerRule, get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from tgage_jobs.clocks.registry import BACKBONES, CLOCKS, USUAL_CLOCKS
+from tgage_jobs.clocks.age_gap.presets import FEATURE_SETS, POPULATIONS, PRESETS, asked_for
+from tgage_jobs.clocks.registry import BACKBONES, CLOCKS
 from tgage_jobs.orchestration.dags import NEW_MODEL, as_of_field, optional
 from tgage_jobs.orchestration.steps import run_date, step
+
+_FOR_AGE_GAP = "For the age_gap clock. By default, as its active model has it."
 
 
 def fields() -> dict[str, Param]:
@@ -15,7 +18,15 @@ def fields() -> dict[str, Param]:
         "as_of": as_of_field(),
         "clock": optional("Clock", "Fit only this one, not the usual ones.", enum=CLOCKS),
         "backbone": optional("Backbone", "By default, held-out residents decide.", enum=BACKBONES),
+        "preset": optional("Preset", _FOR_AGE_GAP, enum=PRESETS),
+        "features": optional("Features", _FOR_AGE_GAP, enum=FEATURE_SETS),
+        "population": optional("Population", _FOR_AGE_GAP, enum=POPULATIONS),
     }
+
+
+def _choices() -> dict[str, str]:
+    params = get_current_context()["params"]
+    return asked_for(params["preset"], params["features"], params["population"])
 
 
 @step()
@@ -55,10 +66,13 @@ def estimate_mrdt(tgage_run: int) -> dict[str, float]:
 
 
 @step()
-def list_clocks() -> list[str]:
-    """The clock that was asked for, or the usual ones."""
+def list_clocks(tgage_run: int) -> list[str]:
+    """The clock that was asked for, or the usual ones and any other in use."""
+    from tgage_jobs.jobs.refit_choices import clocks_to_fit
+    from tgage_jobs.orchestration.connections import open_run
+
     clock = get_current_context()["params"]["clock"]
-    return [clock] if clock else list(USUAL_CLOCKS)
+    return clocks_to_fit(open_run(tgage_run)[1], clock, _choices())
 
 
 # One at a time, so that a GPU's memory need hold only one.
@@ -72,8 +86,9 @@ def fit_candidate(tgage_run: int, clock: str, mrdt: dict[str, float]) -> None:
     from tgage_jobs.jobs import refit
     from tgage_jobs.orchestration.connections import open_run
 
-    backbone = get_current_context()["params"]["backbone"]
-    refit.fit_model(*open_run(tgage_run), clock, mrdt, backbone)
+    params = get_current_context()["params"]
+    by_name = bool(params["clock"])
+    refit.fit_model(*open_run(tgage_run), clock, mrdt, params["backbone"], _choices(), by_name)
 
 
 @step(trigger_rule=TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS)

@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 
 from tgage_jobs.clocks.censoring import count_deaths
+from tgage_jobs.clocks.devices import training_device
 from tgage_jobs.clocks.hazard_net.network import (
     EDGES,
     INTERVALS,
@@ -19,7 +20,6 @@ from tgage_jobs.clocks.hazard_net.network import (
     log_hazards,
 )
 from tgage_jobs.clocks.interface import Runtime
-from tgage_jobs.errors import TGAgeError
 from tgage_jobs.progress import track
 
 LEARNING_RATE = 0.01
@@ -67,7 +67,7 @@ def train(
     runtime: Runtime,
 ) -> Weights:
     """Weights in float64, on the CPU. `features_of` takes row numbers."""
-    device, size = _device(runtime), len(outcomes.time)
+    device, size = training_device(runtime), len(outcomes.time)
     start = initial_weights(features_of(np.arange(1)), rng)
     start["baseline"] += np.log(outcomes.died.sum() / outcomes.time.sum())
     start["age_and_sex"][:, 0] = 0.8  # A doubling in about nine years.
@@ -98,11 +98,3 @@ def train(
         optimiser.step()
         schedule.step()
     return {name: weight.detach().cpu().double() for name, weight in weights.items()}
-
-
-def _device(runtime: Runtime) -> str:
-    if runtime.device != "cpu" and torch.cuda.is_available():
-        return "cuda"
-    if runtime.device == "cuda":
-        raise TGAgeError("TGAGE_DEVICE is cuda, but torch finds no GPU. Set it to auto or cpu.")
-    return "cpu"

@@ -3,11 +3,12 @@
 A study's module has `run(warehouse, request) -> Report`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 STUDIES = {
     "tgage": "tgage_jobs.jobs.studies.tgage",
+    "age-gap": "tgage_jobs.jobs.studies.age_gap",
 }
 DEFAULT_STUDY = "tgage"
 
@@ -21,3 +22,6 @@ class Request:
     complete_only: bool = False
     slow_too: bool = False
     backbone: str | None = None
+    # For the age-gap study: fields of `Choices`, and whether to try every population and set.
+    choices: dict[str, str] = field(default_factory=dict)
+    grid: bool = False
