@@ -59,7 +59,7 @@ def train(
         torch.default_generator.manual_seed(seed)
         network = Network(len(features), preset).to(device)
     optimiser = AdamP(network.parameters(), lr=preset.learning_rate)
-    taught, judged = (_examples(rows, scaling, device) for rows in (training, validation))
+    taught, judged = (examples(rows, scaling, device) for rows in (training, validation))
 
     history: list[float] = []
     for epoch in track(range(preset.epochs), "Training age_gap"):
@@ -138,7 +138,7 @@ def years_to_death(rows: pd.DataFrame) -> np.ndarray:
     return years
 
 
-def _examples(rows: pd.DataFrame, scaling: Scaling, device: str) -> Examples:
+def examples(rows: pd.DataFrame, scaling: Scaling, device: str) -> Examples:
     inputs = rows[list(scaling.columns)]
     parts = scaling(inputs), scaling(corrected(inputs)), years_to_death(rows)
     return Examples(*(torch.tensor(part, dtype=torch.float32, device=device) for part in parts))

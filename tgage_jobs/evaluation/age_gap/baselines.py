@@ -41,14 +41,14 @@ def kdm(training: pd.DataFrame, markers: Sequence[str], seed: int) -> Predict:
         values = rows[list(lines)].to_numpy(float)
         return np.nansum((values - q) * k / s**2, axis=1), ~np.isnan(values) @ (k / s) ** 2
 
-    # Their Eq. 37 counts every marker, so it is taken on the rows that have the most.
+    # The formula for s²_BA counts every marker, so it is taken on the rows that have the most.
     weighted, weights = sums(training)
     fullest = weights >= np.median(weights[weights > 0])
     ages = training["age"].to_numpy(float)[fullest]
     spread = np.var(weighted[fullest] / weights[fullest] - ages)
     typical = (r**2 / np.sqrt(1 - r**2)).sum() / (r / np.sqrt(1 - r**2)).sum()
     noise = (1 - typical**2) / typical**2 * np.ptp(ages) ** 2 / (12 * len(lines))
-    # The difference is negative where ages are far from evenly spread, as Eq. 37 takes them to be.
+    # The formula takes ages to be evenly spread, and can go negative where they are not.
     variance = spread - noise if spread > noise else spread
 
     def predict(rows: pd.DataFrame) -> np.ndarray:

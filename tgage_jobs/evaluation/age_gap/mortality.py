@@ -22,7 +22,7 @@ _REGRESSIONS = (
 
 
 def beyond_age(rows: pd.DataFrame) -> dict[str, float]:
-    """A Cox model on age and the gap. `years_borne_out` is 1 if a year of gap weighs as one of age."""
+    """By Cox models. `years_borne_out` is 1 if a year of gap weighs as much as a year of age."""
     cox = cox_on_age_and_gap(rows, rows["gap"])
     gap = cox.loc["gap"]
     figures = {
