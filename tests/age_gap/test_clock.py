@@ -9,12 +9,12 @@ import pytest
 import safetensors.numpy
 import torch
 
-from tests.age_gap.cohorts import cohort
+from tests.age_gap.cohorts import QUICK, cohort
 from tests.clocks.simulation import MRDT
 from tgage_jobs.clocks import gate
 from tgage_jobs.clocks.age_gap.adjustment import years_per_deviation
 from tgage_jobs.clocks.age_gap.health import health_group
-from tgage_jobs.clocks.age_gap.presets import Choices
+from tgage_jobs.clocks.age_gap.presets import PRESETS, Choices
 from tgage_jobs.clocks.candidates import fit_candidate
 from tgage_jobs.clocks.interface import Runtime, Stored
 from tgage_jobs.clocks.registry import fit_clock, load_clock
@@ -78,7 +78,8 @@ def test_the_gate_wants_a_ranking_at_equal_age(candidate):
     assert "of the same age" in objection
 
 
-def test_deaths_from_external_causes_change_nothing():
+def test_deaths_from_external_causes_change_nothing(monkeypatch):
+    monkeypatch.setitem(PRESETS, "small", replace(QUICK, epochs=2))
     rows = cohort(1_500)
     accidents = cohort(200, seed=2).assign(died=True, time=0.01, death_cause="V43.5")
     without, beside = fit(rows), fit(pd.concat([rows, accidents], ignore_index=True))

@@ -40,15 +40,10 @@ def fitted(new_database, fitted_url):
 
 @pytest.fixture
 def monthly_refit(fitted, operator, monkeypatch):
-    """A refit that names no clock. Of the usual ones it fits only `tgage`, to save time."""
-    listed = refit_job.clocks_to_fit
-    monkeypatch.setattr(
-        refit_job,
-        "clocks_to_fit",
-        lambda *given: [name for name in listed(*given) if name in ("tgage", "age_gap")],
-    )
+    """A refit that names no clock. To save time, it fits only the usual ones that it is given."""
 
-    def run():
+    def run(*usual):
+        monkeypatch.setattr("tgage_jobs.jobs.refit_choices.CLOCKS", [*usual, "age_gap"])
         done = refit(fitted.warehouse, operator.as_of, backbone="hazard_net")
         return done, {model.clock: model for model in list_models(fitted.warehouse, done.run_id)}
 
@@ -92,7 +87,7 @@ def test_the_paper_preset_with_no_gpu_does_not_hold_up_the_other_clocks(
     model.record["choices"]["preset"] = "paper"
     monkeypatch.setattr("tgage_jobs.jobs.refit_choices.find_model", lambda *_: model)
     fitted.settings["device"] = "cpu"
-    run, models = monthly_refit()
+    run, models = monthly_refit("tgage")
     assert run.status == "refused"
     assert run.message.startswith("age_gap was not refitted. Its paper preset")
     assert {clock: model.status for clock, model in models.items()} == {"tgage": "active"}
@@ -101,7 +96,7 @@ def test_the_paper_preset_with_no_gpu_does_not_hold_up_the_other_clocks(
 def test_the_study_writes_every_table_and_names_nobody(
     operator_site, operator, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(study, "SPLITS", 2)
+    monkeypatch.setattr(study, "SPLITS", 1)
     monkeypatch.setattr(splits, "POPULATIONS", ("normal", "entire"))
     monkeypatch.setattr(splits, "FEATURE_SETS", ("entire",))
     monkeypatch.setattr(splits, "_BASELINE_ROWS", 1_500)

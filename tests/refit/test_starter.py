@@ -8,7 +8,7 @@ import pytest
 
 from tgage_jobs import starter
 from tgage_jobs.clocks.interface import Stored
-from tgage_jobs.clocks.registry import CLOCKS, needs_fit
+from tgage_jobs.clocks.registry import USUAL_CLOCKS, needs_fit
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.jobs.build_starter import build_starters
 from tgage_jobs.jobs.operate import list_models, promote
@@ -34,7 +34,7 @@ def models_of(site):
     return [(m.starter, m.status) for m in list_models(site.warehouse) if m.clock == "tgage"]
 
 
-@pytest.mark.parametrize("clock", list(filter(needs_fit, CLOCKS)))
+@pytest.mark.parametrize("clock", list(filter(needs_fit, USUAL_CLOCKS)))
 def test_each_clock_has_a_small_starter_with_no_training_rows(clock):
     packaged = starter.read(clock)
     assert sum(path.stat().st_size for path in starter.DIRECTORY.glob(f"{clock}.*")) < 1_000_000

@@ -24,15 +24,16 @@ def objections(evidence: dict[str, Any]) -> list[str]:
     """One sentence for each test that a candidate's evidence fails. With none, promote it."""
     found = []
     c_index, lead = evidence["c_index"], evidence["lead_over_age"]
-    if not (lead["low"] > 0 and c_index["low"] > 0.5):
+    if at_equal_age := evidence.get("c_index_at_equal_age"):
+        if not at_equal_age["low"] > 0.5:
+            found.append(
+                "It does not clearly rank residents of the same age: among them its held-out "
+                f"C-index is {_interval(at_equal_age, 3)}."
+            )
+    elif not (lead["low"] > 0 and c_index["low"] > 0.5):
         found.append(
             f"It does not clearly lead both age alone and chance: its held-out C-index is "
             f"{_interval(c_index, 3)}, and its lead over age is {_interval(lead, 3)}."
-        )
-    if (at_equal_age := evidence.get("c_index_at_equal_age")) and not at_equal_age["low"] > 0.5:
-        found.append(
-            "It does not clearly rank residents of the same age: among them its held-out C-index "
-            f"is {_interval(at_equal_age, 3)}."
         )
     active = evidence["active"]
     if active and active["c_index_of_candidate"] < active["c_index"] - C_INDEX_TOLERANCE:

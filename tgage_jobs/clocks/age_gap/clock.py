@@ -15,7 +15,6 @@ from tgage_jobs.clocks.registry import Candidate
 from tgage_jobs.clocks.risk_clock import RISK_COLUMNS, coverage, reasons
 
 BACKBONES = ()
-SLOW = True
 GATED_AT_EQUAL_AGE = True
 # The paper's shares for training and validation. The gate holds out its own residents.
 SHARES = (70, 15)
