@@ -57,14 +57,15 @@ FROM generate_series(1, %(residents)s) AS number;
 
 INSERT INTO
     tgage_store.score (
-        resident_id, clock, model_id, input_hash, sex, chronological_age, biological_age,
-        age_acceleration, risk_1y, n_measured, basis
+        resident_id, clock, model_id, input_hash, dates_hash, sex, chronological_age,
+        biological_age, age_acceleration, risk_1y, n_measured, basis
     )
 SELECT
     residence.resident_id,
     model.clock,
     model.model_id,
     0 AS input_hash,
+    0 AS dates_hash,
     CASE WHEN random() < 0.7 THEN 'F' ELSE 'M' END AS sex,
     70 + 25 * random() AS chronological_age,
     70 + 25 * random() AS biological_age,
@@ -119,3 +120,22 @@ SELECT
     %(as_of)s::date AS first_seen_on,
     0 AS fingerprint
 FROM tgage_store.residence;
+
+INSERT INTO tgage_store.drivers (resident_id, clock, measures, readings, observed_on, years)
+SELECT
+    resident_id,
+    clock,
+    array(SELECT jsonb_array_elements_text(%(measures)s::jsonb)) AS measures,
+    array_fill(12.1::real, ARRAY[30]) AS readings,
+    array_fill(%(as_of)s::date, ARRAY[30]) AS observed_on,
+    array_fill(0.25::real, ARRAY[30]) AS years
+FROM tgage_store.score
+WHERE reason IS NULL AND clock = 'tgage';
+
+INSERT INTO tgage_store.watch (resident_id, top_band, first_listed_on)
+SELECT
+    resident_id,
+    TRUE AS top_band,
+    %(as_of)s::date AS first_listed_on
+FROM tgage_store.score
+WHERE age_acceleration > 4 AND clock = 'tgage';
