@@ -1,6 +1,7 @@
 """People of 60 and over: trained on admissions before 2007, tested on the complete ones after."""
 
 from datetime import date
+from functools import cache
 
 import numpy as np
 import pytest
@@ -65,20 +66,25 @@ def judge(cohort, mrdt):
     """The test rows, and a function that gives a clock's Cox scores with some inputs hidden."""
     training, test = split_by_admission(cohort.rows, TEST_FROM)
     test = complete(test)
-    clocks = {
-        name: fit_clock(
-            name, training, mrdt, backbone="hazard_net", seed=0, runtime=Runtime()
-        ).clock
-        for name in ("tgage", "tgage_plus")
-    }
 
-    def scores(name, hidden=()):
-        ages = clocks[name].score(training).biological_age.dropna()
-        rows = test.assign(**dict.fromkeys(hidden, np.nan))
-        tested = clocks[name].score(rows).biological_age
+    @cache
+    def fitted(name, seed):
+        return fit_clock(name, training, mrdt, backbone="hazard_net", seed=seed, runtime=Runtime())
+
+    def scores(name, hidden=(), seed=0):
+        clock = fitted(name, seed).clock
+        ages = clock.score(training).biological_age.dropna()
+        tested = clock.score(test.assign(**dict.fromkeys(hidden, np.nan))).biological_age
         return cox_scores(training.loc[ages.index], ages, test, tested)
 
     return test, scores
+
+
+def test_tgage_discriminates_whatever_the_seed(judge):
+    test, scores = judge
+    figures = [summary_figure(test, scores("tgage", seed=seed)) for seed in range(3)]
+    print(figures)
+    assert np.mean(figures) >= 0.785
 
 
 # Each floor is 0.01 below the figure reached.

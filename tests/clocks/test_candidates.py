@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -122,3 +123,12 @@ def test_a_site_that_lost_its_weights_changes_backbone_only_when_told_to(small, 
     moved = refit(small, backbone="hazard_net", active=active)
     assert moved.evidence["active"] is None
     assert moved.notes[-1].startswith("The active model was not compared.")
+
+
+def test_a_cpu_gives_the_whole_record_to_tabpfn_only_when_asked(cohort, tmp_path):
+    runtime = replace(NO_WEIGHTS, tabpfn_weights=str(tiny_checkpoint(tmp_path)))
+    fit = partial(fit_candidate, "tgage_plus", cohort, MRDT, active=None, seed=0, runtime=runtime)
+    unasked = fit(backbone=None)
+    assert unasked.clock.backbone_name == "hazard_net"
+    assert "With no GPU" in unasked.notes[0]
+    assert fit(backbone="tabpfn").clock.backbone_name == "tabpfn"

@@ -9,6 +9,7 @@ import pandas as pd
 from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.clocks.calibration import observed_over_expected, recent_spans
 from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths, counts
+from tgage_jobs.clocks.devices import training_device
 from tgage_jobs.clocks.holdout import held_out, sample_residents
 from tgage_jobs.clocks.interface import Clock, Runtime
 from tgage_jobs.clocks.registry import SLOW_BACKBONES, Candidate, clock_module, fit_clock
@@ -52,6 +53,9 @@ def fit_candidate(
     training = _sample(cohort, ~held & is_measured, TRAINING_ROWS, seed)
     names = (backbone,) if backbone else clock_module(clock_name).BACKBONES or (None,)
     for name in names:
+        if name != required and _is_too_slow(clock_name, name, runtime):
+            _note(notes, f"With no GPU, {clock_name} runs on {name} only if --backbone asks.")
+            continue
         try:
             fitted.append(
                 fit_clock(clock_name, training, mrdt, backbone=name, seed=seed, runtime=runtime)
@@ -84,6 +88,11 @@ def fit_candidate(
         draws = paired_bootstrap(concordance_at_equal_age, rows, gaps, seed)
         evidence["c_index_at_equal_age"] = draws.of("gap")._asdict()
     return Candidate(clocks[best], evidence, notes)
+
+
+def _is_too_slow(clock_name: str, backbone: str | None, runtime: Runtime) -> bool:
+    is_wide = getattr(clock_module(clock_name), "IS_WIDE", False)
+    return is_wide and backbone in SLOW_BACKBONES and training_device(runtime) == "cpu"
 
 
 def _rows_to_judge(

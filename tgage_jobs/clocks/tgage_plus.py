@@ -19,5 +19,7 @@ def hazard_ratio(risk: np.ndarray, reference: np.ndarray) -> np.ndarray:
 RECIPE = risk_clock.Recipe("tgage_plus", tuple(INPUTS), relative_risk=hazard_ratio)
 
 BACKBONES = tuple(registry.BACKBONES)
+# TabPFN's cost grows with the inputs, and these are four times the paper's.
+IS_WIDE = True
 fit = partial(risk_fitting.fit, RECIPE)
 load = partial(risk_clock.load, RECIPE)

@@ -10,6 +10,7 @@ import pandas as pd
 from safetensors.numpy import save
 
 from tgage_jobs.clocks.censoring import HORIZON, MORE_DEATHS, unbiased_context
+from tgage_jobs.clocks.devices import training_device
 from tgage_jobs.clocks.interface import HORIZONS, Runtime, Stored
 from tgage_jobs.clocks.panels import hidden_panels
 from tgage_jobs.clocks.tabpfn import weights
@@ -54,7 +55,7 @@ class TabPFNBackbone:
         found = weights.find_again(**spec["weights"], setting=self._runtime.tabpfn_weights)
         from tgage_jobs.clocks.tabpfn import cache, classifier
 
-        device = classifier.choose_device(self._runtime.device)
+        device = training_device(self._runtime)
         content = hashlib.sha256(save(arrays)).hexdigest()
         return cache.cached(
             self._runtime.cache_dir,
@@ -78,7 +79,7 @@ def fit(
     found = weights.find(runtime.tabpfn_weights)
     from tgage_jobs.clocks.tabpfn import classifier
 
-    device = classifier.choose_device(runtime.device)
+    device = training_device(runtime)
     rows, labels = unbiased_context(cohort, CONTEXT_CAPS[device][found.version], seed)
     if (deaths := int((labels < len(HORIZONS)).sum())) < MIN_CONTEXT_DEATHS:
         raise TooFewDeathsError(

@@ -10,7 +10,6 @@ from tabpfn.model_loading import load_model
 
 from tgage_jobs.clocks.interface import HORIZONS
 from tgage_jobs.clocks.tabpfn.weights import unusable
-from tgage_jobs.errors import TGAgeError
 from tgage_jobs.progress import step, track
 
 MIN_PROBABILITY = 1e-6
@@ -58,10 +57,3 @@ def predict_risks(classifier: TabPFNClassifier, inputs: np.ndarray) -> np.ndarra
         probabilities[chunk, classifier.classes_] = classifier.predict_proba(inputs[chunk])
     probabilities = probabilities.clip(MIN_PROBABILITY)
     return (probabilities / probabilities.sum(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
-
-
-def choose_device(setting: str) -> str:
-    has_gpu = torch.cuda.is_available()
-    if setting == "cuda" and not has_gpu:
-        raise TGAgeError("TGAGE_DEVICE is cuda, but torch finds no GPU. Set it to auto or cpu.")
-    return "cuda" if has_gpu and setting != "cpu" else "cpu"
