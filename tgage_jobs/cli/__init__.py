@@ -8,8 +8,8 @@ from tgage_jobs.errors import TGAgeError
 from tgage_jobs.terminal.messages import show_messages
 
 # Importing a module adds its commands, and --help lists them in this order.
-for _commands in ("night", "feeds", "tables", "evaluate", "models", "access", "database"):
-    import_module(f"{__name__}.{_commands}")
+for _name in ("night", "reports", "feeds", "tables", "evaluate", "models", "access", "database"):
+    import_module(f"{__name__}.{_name}")
 
 
 def main() -> None:

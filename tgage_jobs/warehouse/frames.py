@@ -13,7 +13,7 @@ from psycopg import postgres, sql
 from tgage_jobs.warehouse.connections import Connection
 
 # Fixed by the column's type, so that a frame has the same dtypes when it is empty.
-_ARROW_TYPES = {
+ARROW_TYPES = {
     postgres.types[name].oid: arrow_type
     for name, arrow_type in {
         "text": pa.string(),
@@ -33,7 +33,7 @@ def read_frame(connection: Connection, query: str, parameters: Mapping[str, Any]
     columns = list(zip(*cursor.fetchall(), strict=True)) or [()] * len(described)
     table = pa.table(
         {
-            column.name: pa.array(values, _ARROW_TYPES[column.type_code])
+            column.name: pa.array(values, ARROW_TYPES[column.type_code])
             for column, values in zip(described, columns, strict=True)
         }
     )

@@ -1,0 +1,1 @@
+"""Pages and exports. They read only the views in `tgage`, so a reader gets just their own."""
