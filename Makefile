@@ -2,12 +2,12 @@ BIN := .venv/bin
 EXTRAS := airflow,dev
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test validate lint test-wheel setup postgres pin
+.PHONY: demo test validate lint test-wheel setup postgres chromium pin
 
 demo: setup
 	$(BIN)/tgage demo
 
-test: setup
+test: setup chromium
 	$(PYTEST) tests --ignore tests/airflow
 
 # Needs the survey data and the exports in ../shared.
@@ -33,6 +33,12 @@ setup: .venv/installed postgres
 postgres:
 	@command -v initdb > /dev/null || find /usr/lib/postgresql /usr/pgsql-* -name initdb 2> /dev/null \
 		| grep -q . || sh scripts/system_package.sh postgresql postgresql-server postgresql
+
+# The tests open the report's pages in it. CHROMIUM names one that is not on the PATH.
+chromium:
+	@{ test -n "$$CHROMIUM" || command -v chromium || command -v chromium-browser \
+		|| command -v google-chrome; } > /dev/null \
+		|| sh scripts/system_package.sh chromium chromium chromium
 
 pin:
 	sh scripts/pin.sh

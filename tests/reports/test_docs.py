@@ -23,5 +23,5 @@ def test_the_ten_questions_have_answers_for_a_reader_of_one_facility(homes, nurs
     )
     assert len(QUERIES) == 11  # And the one that lists the columns.
     for query in QUERIES:
-        answer = nurse.rows(query.replace("'F001'", "'elm'").replace("'R000001'", "'Slower'"))
+        answer = nurse.rows(query.replace("'F01'", "'elm'").replace("'R00042'", "'Slower'"))
         assert len(answer), query

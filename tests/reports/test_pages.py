@@ -41,7 +41,7 @@ def test_everyone_is_on_the_page_with_a_score_or_a_reason(visit, homes):
 
     slower, shown = scores.loc["Slower"], row(page, "Slower")
     age, low, high = map(int, re.findall(r"\d+", shown.locator("td").nth(2).inner_text()))
-    assert age == round(slower.biological_age)
+    assert age == int(slower.biological_age)
     assert low <= slower.biological_age_low < low + 1
     assert high - 1 < slower.biological_age_high <= high
     assert shown.locator("svg").is_visible()

@@ -28,7 +28,9 @@ class Resident:
 
     @property
     def drivers(self) -> list[Row]:
-        return self.largest_drivers if self.shows_age else self.raising
+        """What lowers a high score is mostly one input offsetting another, and no good news."""
+        is_low = self.shows_age and self.score.age_acceleration < 0
+        return self.largest_drivers if is_low else self.raising
 
     @property
     def other_years(self) -> float:

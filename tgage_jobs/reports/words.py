@@ -36,11 +36,12 @@ def reading(driver: Row) -> str:
     label, value, unit = driver.label or driver.measure, driver.value, driver.unit or ""
     if unit == YES_OR_NO:
         return label if value else f"{label}: no"
-    number = f"{round(value, 2 if abs(value) < 2 else 1) + 0.0:g}"
+    places = 2 if abs(value) < 2 and unit != "%" else 1
+    number = f"{round(value, places) + 0.0:g}"
     if unit[:1].isdigit() and unit not in _UNITS:
         named = re.search(rf"\b{re.escape(number)} (.+?)(,| to |$)", unit)
         return f"{label}: {named[1]}" if named else f"{label}: {number} ({unit})"
-    if driver.measure in TRENDS and value:
+    if driver.measure in TRENDS and float(number):
         number = f"{'up' if value > 0 else 'down'} {number.lstrip('-')}"
     if driver.measure == "weight":
         return f"{label}: {number} kg ({value * _POUNDS_IN_A_KILOGRAM:.0f} lb)"
