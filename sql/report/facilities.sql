@@ -1,4 +1,3 @@
--- Every facility in view, with its counts.
 WITH listed AS (
     SELECT
         facility_id,
@@ -6,6 +5,7 @@ WITH listed AS (
         count(*) FILTER (WHERE is_new AND NOT hospice) AS new,
         count(*) FILTER (WHERE hospice) AS in_hospice
     FROM tgage.watchlist
+    WHERE facility_id = any(%(facility_ids)s)
     GROUP BY facility_id
 ),
 
@@ -14,7 +14,7 @@ thin AS (
         facility_id,
         count(*) AS vitals_only
     FROM tgage.current_scores
-    WHERE basis = 'vitals_only'
+    WHERE facility_id = any(%(facility_ids)s) AND basis = 'vitals_only'
     GROUP BY facility_id
 )
 
@@ -42,4 +42,5 @@ FROM tgage.facility_summary AS summary
 INNER JOIN tgage.facilities ON summary.facility_id = facilities.facility_id
 LEFT JOIN listed ON summary.facility_id = listed.facility_id
 LEFT JOIN thin ON summary.facility_id = thin.facility_id
+WHERE summary.facility_id = any(%(facility_ids)s) AND facilities.facility_id = any(%(facility_ids)s)
 ORDER BY summary.facility_id

@@ -1,5 +1,6 @@
 import io
 import stat
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -39,7 +40,10 @@ def test_the_private_cluster_is_owner_only_and_keeps_its_data(private, tmp_path)
 
 
 def test_the_demo_scores_a_night_and_says_that_it_is_synthetic(private):
-    assert "synthetic" in private("demo")
+    printed = private("demo")
+    assert "synthetic" in printed
+    assert "Synthetic data" in Path(printed.splitlines()[-1].strip()).read_text()
+    assert len(private.query("SELECT DISTINCT as_of FROM tgage.score_history")) >= 6
     assert "synthetic" in private("status")
     assert len(private.query("SELECT * FROM tgage.current_scores")) > 1_000
 

@@ -59,7 +59,7 @@ def test_a_low_score_from_vitals_alone_is_not_shown(visit, homes):
     page = visit("elm", show_risk=True)
     assert names(page, "#thin li") == ["Unbled"]
     assert "Too little information" in row(page, "Unbled").inner_text()
-    assert not re.search(r"−|%|<b>\d", row(page, "Unbled").inner_html())
+    assert not re.search(r"−|%|<b>\d|could be \d", row(page, "Unbled").inner_html())
     for _ in ("highest first", "lowest first"):
         page.get_by_role("button", name="Difference").click()
         assert names(page, "tbody th")[-1] == "Unbled"
@@ -116,6 +116,7 @@ def test_print_keeps_the_residents_and_drops_the_controls(visit):
     page = visit("elm", viewport={"width": 700, "height": 1000})  # A4 less its margins.
     page.emulate_media(media="print")
     assert not page.get_by_role("searchbox").is_visible()
+    assert "Biological age" in page.locator("thead").aria_snapshot()
     assert page.evaluate("document.documentElement.scrollWidth") <= 700
     assert "Hemoglobin" in row(page, "Anémic").inner_text()
     assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 2

@@ -11,7 +11,7 @@ from tgage_jobs.clocks.age_gap.presets import asked_for
 
 @app.command()
 def demo() -> None:
-    """Make a synthetic operator, fit its clock and score a night."""
+    """Make a synthetic operator, fit its clocks, score it and write its report."""
     from tgage_jobs.jobs.demo import demo
     from tgage_jobs.terminal.tour import print_tour
 

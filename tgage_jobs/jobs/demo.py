@@ -1,7 +1,7 @@
-"""Makes a synthetic operator, fits its clocks and scores a night."""
+"""Makes a synthetic operator, fits its clocks, scores some months and writes the report."""
 
 import logging
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,9 @@ from tgage_jobs.feeds.mirror_files import load_mirror
 from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
 from tgage_jobs.feeds.synthetic import Operator, write_mirror
 from tgage_jobs.jobs.refit import refit
+from tgage_jobs.jobs.report import report
 from tgage_jobs.jobs.score import score
+from tgage_jobs.progress import track
 from tgage_jobs.warehouse.connections import Connection
 from tgage_jobs.warehouse.demo_results import forget_demo_results, has_real_results
 from tgage_jobs.warehouse.runs import Run
@@ -19,13 +21,35 @@ from tgage_jobs.warehouse.servers import Warehouse
 
 log = logging.getLogger(__name__)
 
+_LAST_WEEK = timedelta(days=7)
+_EARLIER_MONTHS = [timedelta(days=30 * months) for months in range(1, 6)]
+
 
 def demo(warehouse: Warehouse) -> Run:
     """Returns the night, or the refit if the gate refused it."""
     operator = Operator(as_of=warehouse.settings.run_date(None))
     load_synthetic(warehouse, operator)
     fitted = _brief_refit(warehouse, operator.as_of)
-    return score(warehouse, operator.as_of) if fitted.status == "succeeded" else fitted
+    if fitted.status != "succeeded":
+        return fitted
+    night = score_with_history(warehouse, operator.as_of)
+    report(warehouse, report_folder(warehouse))
+    return night
+
+
+def report_folder(warehouse: Warehouse) -> Path:
+    return warehouse.settings.home / "demo-report"
+
+
+def score_with_history(warehouse: Warehouse, as_of: date) -> Run:
+    log.info("Scoring tonight, last week and the %d months before.", len(_EARLIER_MONTHS))
+    # With no night before it, everyone on tonight's watchlist would be new.
+    score(warehouse, as_of - _LAST_WEEK)
+    night = score(warehouse, as_of)
+    # As backfills, which are quicker, and cannot be held for what a month changes.
+    for earlier in track(_EARLIER_MONTHS, "Scoring earlier months"):
+        score(warehouse, as_of - earlier)
+    return night
 
 
 def _brief_refit(warehouse: Warehouse, as_of: date) -> Run:

@@ -25,13 +25,15 @@ def report(
 ) -> Report:
     """With `only`, the operator's page is written just where the folder has one already."""
     with snapshot(warehouse, "write the report", only) as connection, open_folder(out) as folder:
-        facilities = reading.facilities(connection)
-        wanted = [each for each in facilities if not only or each.facility_id in only]
-        names = [page_name(each.facility_id) for each in wanted]
+        in_view = reading.facility_ids(connection)
+        chosen = dict.fromkeys(only or in_view)
+        names = list(map(page_name, chosen))
         with_index = not only or INDEX in folder.pages
         folder.refuse_to_overwrite([*names, INDEX] if with_index else names)
-        removed = folder.keep_only({INDEX, *(page_name(each.facility_id) for each in facilities)})
+        removed = folder.keep_only({INDEX, *map(page_name, in_view)})
 
+        facilities = reading.facilities(connection, in_view if with_index else only)
+        wanted = [each for each in facilities if each.facility_id in chosen]
         synthetic = is_synthetic(connection)
         pages = Pages(warehouse.settings.run_date(None), synthetic, show_risk)
         homes = reading.with_residents(connection, wanted)

@@ -20,6 +20,11 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _FRESH_DAYS = 1
 
 
+def css_text(text: str) -> str:
+    """Every character escaped, so that none can end a string or the style sheet."""
+    return "".join(f"\\{ord(character):06x}" for character in text)
+
+
 class Pages:
     def __init__(self, today: date, synthetic: bool, show_risk: bool) -> None:
         self._today = today
@@ -32,7 +37,7 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        for word in (words.signed, words.day, words.counted, words.reading):
+        for word in (words.signed, words.day, words.counted, words.reading, css_text):
             self._environment.filters[word.__name__] = word
         self._environment.tests["out_of_date"] = self._is_out_of_date
         self._environment.globals.update(
@@ -57,8 +62,10 @@ class Pages:
             (each for each in residents.scored if not each.shows_age),
             key=lambda each: (each.score.display_name or "", each.score.resident_id),
         )
+        as_of = facility.last_published or self._today
         return self._environment.get_template("facility.html.jinja").render(
             facility=facility,
+            running_title=f"{facility.name[:60]} · {words.day(as_of)}",
             new=[each for each in looked_at if each.listing and each.listing.is_new],
             still=[each for each in looked_at if each.listing and not each.listing.is_new],
             hospice=[each for each in listed if each.listing and each.listing.hospice],
@@ -69,6 +76,7 @@ class Pages:
     def operator(self, facilities: list[Row], drift: list[Row], pages: Collection[str]) -> str:
         return self._environment.get_template("operator.html.jinja").render(
             facilities=sorted(facilities, key=lambda each: (-each.new, -each.listed, each.name)),
+            running_title=f"All facilities · {words.day(self._today)}",
             drift=drift,
             pages=pages,
         )

@@ -20,8 +20,14 @@ class Residents:
     unscored: list[Row]
 
 
-def facilities(connection: Connection) -> list[Row]:
-    return _rows(connection, read_sql("report/facilities"))
+def facility_ids(connection: Connection) -> list[str]:
+    return [
+        row.facility_id for row in _rows(connection, "SELECT facility_id FROM tgage.facilities")
+    ]
+
+
+def facilities(connection: Connection, ids: Sequence[str]) -> list[Row]:
+    return _rows(connection, read_sql("report/facilities"), {"facility_ids": list(ids)})
 
 
 def drift(connection: Connection) -> list[Row]:
@@ -53,9 +59,9 @@ def _batches(wanted: Sequence[Row]) -> Iterator[list[Row]]:
         yield batch
 
 
-def _residents(connection: Connection, facility_ids: list[str]) -> dict[str, Residents]:
+def _residents(connection: Connection, ids: list[str]) -> dict[str, Residents]:
     def read(name: str) -> list[Row]:
-        return _rows(connection, read_sql(f"report/{name}"), {"facility_ids": facility_ids})
+        return _rows(connection, read_sql(f"report/{name}"), {"facility_ids": ids})
 
     listed = {row.resident_id: row for row in read("listed")}
     drivers, trends = defaultdict(list), defaultdict(list)
@@ -65,7 +71,7 @@ def _residents(connection: Connection, facility_ids: list[str]) -> dict[str, Res
     for row in read("trend"):
         trends[row.facility_id, row.resident_id].append(row)
 
-    residents = {facility_id: Residents([], []) for facility_id in facility_ids}
+    residents = {facility_id: Residents([], []) for facility_id in ids}
     for row in read("scored"):
         who = row.resident_id
         resident = Resident(row, listed.get(who), drivers[who], trends[row.facility_id, who])

@@ -12,7 +12,7 @@ if (table) {
   const finder = document.querySelector("input[type=search]");
   const more = document.createElement("button");
   const names = new Intl.Collator(undefined, { numeric: true });
-  let limit = MOST_SHOWN;
+  let limit = table.classList.contains("long") ? MOST_SHOWN : Infinity;
 
   const show = () => {
     const sought = finder.value.trim().toLowerCase();
