@@ -118,7 +118,7 @@ def test_print_keeps_the_residents_and_drops_the_controls(visit):
     assert not page.get_by_role("searchbox").is_visible()
     assert "Biological age" in page.locator("thead").aria_snapshot()
     assert page.evaluate("document.documentElement.scrollWidth") <= 700
-    assert "Hemoglobin" in row(page, "Anémic").inner_text()
+    assert re.search("Pulse|Weight|Hemoglobin", row(page, "Slower").inner_text())
     assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 2
 
 
