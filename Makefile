@@ -1,10 +1,10 @@
 BIN := .venv/bin
-EXTRAS := airflow,dev
+EXTRAS := airflow,baselines,dev
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test validate lint test-wheel setup postgres chromium pin
 
-demo: setup
+demo: .venv/runnable postgres
 	$(BIN)/tgage demo
 
 test: setup chromium
@@ -26,9 +26,13 @@ test-wheel: setup
 
 setup: .venv/installed postgres
 
+.venv/runnable: pyproject.toml constraints.txt
+	@sh scripts/make_environment.sh .venv --editable .
+	@touch $@
+
 .venv/installed: pyproject.toml constraints.txt
 	@sh scripts/make_environment.sh .venv --editable ".[$(EXTRAS)]"
-	@touch $@
+	@touch $@ .venv/runnable
 
 postgres:
 	@command -v initdb > /dev/null || find /usr/lib/postgresql /usr/pgsql-* -name initdb 2> /dev/null \
