@@ -11,7 +11,7 @@ from tgage_jobs.clocks.censoring import MIN_DEATHS, MORE_DEATHS, count_deaths
 from tgage_jobs.errors import TooFewDeathsError
 
 SEXES = {"F": "women", "M": "men"}
-TIME_BINS = 250
+TIME_BINS = 200
 CLEARLY_POSITIVE = 2.58  # Standard errors: the 99% interval of β must exclude zero.
 
 
@@ -47,7 +47,7 @@ def _doubling_time(stays: pd.DataFrame, who: str) -> float:
 
 
 def _cells(stays: pd.DataFrame) -> pd.DataFrame:
-    """One weighted row for each year of age, span of time and outcome, at its mean age."""
+    """One weighted row for each quarter year of age, span of time and outcome, at its mean age."""
     edges = np.quantile(stays.loc[stays["died"], "time"], np.linspace(0, 1, 2 * TIME_BINS + 1))
     # Someone censored stays in a span's risk set only if followed past its middle death.
     span = np.where(
@@ -57,8 +57,8 @@ def _cells(stays: pd.DataFrame) -> pd.DataFrame:
     )
     return (
         stays[["age", "died"]]
-        .assign(year=stays["age"] // 1, time=span)
-        .groupby(["year", "time", "died"], as_index=False)
+        .assign(quarter=stays["age"] // 0.25, time=span)
+        .groupby(["quarter", "time", "died"], as_index=False)
         .agg(age=("age", "mean"), stays=("age", "size"))
-        .drop(columns="year")
+        .drop(columns="quarter")
     )
