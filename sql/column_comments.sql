@@ -75,7 +75,7 @@ BEGIN
         ('', 'starter', 'The model was fitted on a national survey, not on this site.'),
         ('', 'state', 'The state of the facility.'),
         ('', 'synthetic', 'Whether it comes from the made-up data of the demo.'),
-        ('', 'top_band', 'Acceleration is as high as in the top tenth of the training rows.'),
+        ('', 'top_band', 'In the top tenth: of the training rows, or else of the facility.'),
         ('', 'unit', 'The unit, as in the mirror.'),
         ('', 'value', 'The value, as in the mirror, up to 200 characters.'),
         ('', 'version', 'The number of the migration.'),

@@ -11,7 +11,10 @@ dropped AS (
     USING passing
     WHERE
         watch.resident_id = passing.resident_id
-        AND NOT EXISTS (SELECT 1 FROM new_watch WHERE new_watch.resident_id = watch.resident_id)
+        AND NOT EXISTS (
+            SELECT 1 FROM new_watch
+            WHERE new_watch.resident_id = watch.resident_id
+        )
 )
 
 INSERT INTO

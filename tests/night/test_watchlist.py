@@ -8,6 +8,8 @@ import pytest
 
 from tests.night.test_drivers import labs
 from tgage_jobs.explaining import changes
+from tgage_jobs.jobs.score import score
+from tgage_jobs.jobs.starter import install_starters
 
 TODAY = date(2024, 9, 1)
 USUAL = {"pulse": 68, "sbp": 138, "dbp": 76, "weight": 70}
@@ -131,6 +133,19 @@ def test_a_steady_resident_in_the_top_band_is_listed_as_such(site, night):
     site.vitals("ada", pulse=104, sbp=98, dbp=58, bmi=17)
     night()
     assert site.view("watchlist").reason.to_dict() == {"ada": "in the top band"}
+
+
+def test_a_starter_lists_the_top_tenth_of_a_frail_facility_and_not_all_of_it(mirror):
+    mirror.warehouse.migrate()
+    for number in range(20):
+        mirror.resident(f"r{number}", born="1950-01-01")
+        mirror.vitals(f"r{number}", pulse=80 + number)
+        labs(mirror, f"r{number}", rdw=17, bun=45, hemoglobin=10)
+    install_starters(mirror.warehouse)
+    score(mirror.warehouse, date(2024, 3, 1))
+    accelerations = mirror.view("current_scores").age_acceleration
+    assert accelerations.min() > 5
+    assert set(mirror.view("watchlist").index) == set(accelerations.nlargest(2).index)
 
 
 def test_a_backfill_and_a_hold_leave_the_list_and_the_drivers_as_they_were(site, night):

@@ -15,7 +15,7 @@ from tgage_jobs.explaining.wording import in_words
 WINDOWS = (30, 90)
 LEAST_RISE = 2.0  # Years.
 LEAST_RISE_IF_NOISE_UNKNOWN = 8.0
-DEVIATIONS = 3.0  # With room for residents who vary more than most, and for two windows.
+DEVIATIONS = 2.5  # Noise alone passes this 0.6% of the time, in each of the two windows.
 _SETTLING_DAYS = 30  # Diagnoses and drugs entered this soon after admission are not new.
 _SCREEN = 0.75  # The clock itself judges whoever the curves put this near their bar.
 

@@ -22,11 +22,11 @@ _KEY = "explainer"
 
 @dataclass(frozen=True, eq=False)
 class Explainer:
-    """`top_band` is the acceleration that a tenth of the training rows reach."""
+    """`top_band` is the acceleration that a tenth of a site's training rows reach."""
 
     curves: Curves
     ranges: Ranges | None
-    top_band: float
+    top_band: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,9 @@ def load_explained(name: str, stored: Stored, runtime: Runtime) -> ExplainedCloc
     return ExplainedClock(clock, explainer)
 
 
-def explained(candidate: Candidate, cohort: pd.DataFrame, seed: int) -> Candidate:
+def explained(
+    candidate: Candidate, cohort: pd.DataFrame, seed: int, for_this_site: bool = True
+) -> Candidate:
     """The candidate with an explainer, fitted on the cohort's training rows."""
     clock = candidate.clock
     inputs, rng = clock.inputs, np.random.default_rng([seed, 2])
@@ -114,7 +116,9 @@ def explained(candidate: Candidate, cohort: pd.DataFrame, seed: int) -> Candidat
     if (gapped.count(axis=1) < whole.loc[gapped.index].count(axis=1)).sum() >= _FEWEST_ROWS:
         spreads = curves.years(whole).std(axis=0)
         ranges = fit_ranges(whole.loc[gapped.index], gapped, inputs, spreads)
-    top_band = round(float(usual.age_acceleration.quantile(1 - TOP_BAND)), 2)
+    top_band = (
+        round(float(usual.age_acceleration.quantile(1 - TOP_BAND)), 2) if for_this_site else None
+    )
     remainder = usual.age_acceleration - curves.years(usual).sum(axis=1)
     figures = {"top_band": top_band, "median_driver_remainder": float(remainder.abs().median())}
     clock = ExplainedClock(clock, Explainer(curves, ranges, top_band))

@@ -18,6 +18,8 @@ _PANELS = sorted({MEASURES[name].panel for name in PAPER_MEASURES})
 _PAIRS = np.triu_indices(len(_PANELS))
 _LEAST_VARIANCE = 0.01  # Years², so that no range has a width of zero.
 _PENALTY = 10.0
+_LEVELS = np.linspace(0, 1, 101)
+_LEAST_TAIL = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +31,17 @@ class Ranges:
     variance: np.ndarray
     shift: np.ndarray
     stretch: np.ndarray
-    tails: np.ndarray
+    quantiles: np.ndarray
 
     def around(self, rows: pd.DataFrame, accelerations: np.ndarray) -> np.ndarray:
         """Two columns of years to add to each score. NaN where no routine measure is missing."""
         missing = rows[list(self.inputs)].isna().to_numpy()
         gaps = self._gaps(missing, missing)
         centre, scale = self._centre_and_scale(gaps, _context(rows, accelerations, gaps))
-        low, high = centre + scale * self.tails[:, None]
+        # The two tails are equal, unless the range has to slide to hold the score itself.
+        own = np.interp(-centre / scale, self.quantiles, _LEVELS)
+        below = np.clip((1 - RATE) / 2, own - RATE, own).clip(_LEAST_TAIL, 1 - RATE - _LEAST_TAIL)
+        low, high = centre + scale * np.interp([below, below + RATE], _LEVELS, self.quantiles)
         ends = np.column_stack([np.minimum(low, -0.01), np.maximum(high, 0.01)])
         return np.where(missing[:, self.weights.any(axis=1)].any(axis=1)[:, None], ends, np.nan)
 
@@ -101,15 +106,13 @@ def fit_ranges(
         variance = ranges._deviation(gaps) ** 2 + 0.02 * np.mean(moved**2)
     standard = moved / ranges._deviation(gaps)
     shift = ridge(context, standard, _PENALTY)
-    stretch = ridge(context, np.log(np.abs(standard - context @ shift) + 0.3), _PENALTY)
+    # The constant steadies the logarithm, but each round then goes only part of the way.
+    misses, stretch = np.abs(standard - context @ shift), np.zeros(context.shape[1])
+    for _ in range(5):
+        stretch += ridge(context, np.log(misses / np.exp(context @ stretch) + 0.3), _PENALTY)
     ranges = replace(ranges, shift=shift, stretch=stretch)
-
-    # A range always holds the score itself, so a move up never falls below it.
     centre, scale = ranges._centre_and_scale(gaps, context)
-    off = (moved - centre) / scale
-    low = np.quantile(np.where(moved < 0, off, off.max()), (1 - RATE) / 2)
-    high = np.quantile(np.where(moved > 0, off, off.min()), (1 + RATE) / 2)
-    return replace(ranges, tails=np.array([low, high]))
+    return replace(ranges, quantiles=np.quantile((moved - centre) / scale, _LEVELS))
 
 
 def _with_pairs(gaps: np.ndarray) -> np.ndarray:
@@ -119,4 +122,4 @@ def _with_pairs(gaps: np.ndarray) -> np.ndarray:
 
 def _context(rows: pd.DataFrame, accelerations: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     level = np.tanh(accelerations / 15)[:, None]
-    return np.hstack([age_and_sex(rows), level, level**2, gaps, gaps * level])
+    return np.hstack([age_and_sex(rows), level, level**2, _with_pairs(gaps), gaps * level])

@@ -90,7 +90,7 @@ def _fit(name: str, rows: pd.DataFrame, mrdt: dict[str, float], settings: Settin
     # The risks of people who live at home are not those of any facility's residents.
     if isinstance(clock, RiskClock):
         clock = replace(clock, multiplier=None)
-    candidate = explained(replace(candidate, clock=clock), rows, settings.seed)
+    candidate = explained(replace(candidate, clock=clock), rows, settings.seed, for_this_site=False)
     record = model_record(candidate, mrdt, settings) | {
         "observed_over_expected": None,
         "recalibration_multiplier": None,
