@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
+from scipy.stats import pearsonr
 
 from tests.stories import Site
 from tgage_jobs.errors import TGAgeError
@@ -70,7 +71,8 @@ def test_a_night_publishes_the_gap_in_years(fitted, operator):
     years = scores.pivot(index="resident_id", columns="clock", values="age_acceleration")
     assert len(gaps) > 0.9 * years.tgage.count()
     assert gaps.risk_3y.isna().all()
-    assert years.astype(float).corr().age_gap.tgage_plus > 0.4
+    both = years[["age_gap", "tgage_plus"]].astype(float).dropna()
+    assert pearsonr(both.age_gap, both.tgage_plus, alternative="greater").pvalue < 0.001
 
 
 def test_a_monthly_refit_renews_it_with_the_same_choices(monthly_refit):
@@ -103,11 +105,10 @@ def test_the_study_writes_every_table_and_names_nobody(
     report = evaluate(
         operator_site.warehouse, Request(operator.as_of, grid=True), tmp_path, "age-gap"
     )
-    assert "synthetic" in report.cautions[0]
+    assert report.cautions == []
 
     by_seed = pd.read_csv(tmp_path / "by_seed.csv")
-    assert {"age_gap", "ca_cluster", "dnn"} <= set(by_seed.model)
-    assert ("kdm" in set(by_seed.model)) != any("kdm" in caution for caution in report.cautions)
+    assert set(by_seed.model) == {"age_gap", "kdm", "ca_cluster", "dnn"}
     assert (by_seed.groupby(["seed", "sex"]).n.nunique() == 1).all()
     assert (by_seed.query("model == 'age_gap'").hazard_ratio > 1).all()
     assert pd.read_csv(tmp_path / "conditions.csv").condition.nunique() == 5
