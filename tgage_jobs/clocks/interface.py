@@ -25,13 +25,13 @@ DAYS_PER_YEAR = 365.25
 
 @dataclass(frozen=True)
 class Runtime:
-    """What this worker offers."""
+    """What this worker offers, and what a fit is asked for."""
 
     device: str = "auto"
     cache_dir: Path | None = None
     tabpfn_weights: str = "v2"  # "v2", "v3" or the path of a checkpoint file
-    age_gap: Choices = field(default_factory=Choices)
     tabpfn_estimators: int = 8  # For a new fit. A fitted model keeps its own number.
+    age_gap: Choices = field(default_factory=Choices)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,8 @@ def with_gap_groups(rows: pd.DataFrame) -> pd.DataFrame:
 
 def log_rank(rows: pd.DataFrame) -> pd.DataFrame:
     """Each outer group against the reference, and on the reference's line all three together."""
-    rows, lines = with_gap_groups(rows), []
+    rows = with_gap_groups(rows)
+    lines: list[dict[str, object]] = []
     middle = rows[rows["group"] == REFERENCE]
     for name in (HEALTHY, REFERENCE, UNHEALTHY):
         own = rows[rows["group"] == name]
