@@ -16,7 +16,7 @@ def new_site(new_database, operator_url):
     """The operator's mirror, before its first refit."""
     site = Site(new_database(like=operator_url))
     with site.connection:
-        site.execute("DROP SCHEMA tgage, tgage_store CASCADE")
+        site.execute("DROP SCHEMA tgage, tgage_all, tgage_store CASCADE")
         site.settings["primary_clock"] = "tgage"
         site.warehouse.migrate()
         yield site

@@ -74,7 +74,7 @@ def test_a_newer_starter_replaces_an_older_one(new_site, monkeypatch):
 
 
 def test_a_sites_own_model_replaces_the_starter_and_never_the_reverse(operator_site, operator):
-    operator_site.execute("DROP SCHEMA tgage, tgage_store CASCADE")
+    operator_site.execute("DROP SCHEMA tgage, tgage_all, tgage_store CASCADE")
     warehouse = operator_site.warehouse
     warehouse.migrate()
     install_starters(warehouse, "tgage")
