@@ -29,7 +29,9 @@ def demo(warehouse: Warehouse) -> Run:
     """Returns the night, or the refit if the gate refused it."""
     operator = Operator(as_of=warehouse.settings.run_date(None))
     load_synthetic(warehouse, operator)
-    fitted = _brief_refit(warehouse, operator.as_of)
+    # With all eight of TabPFN's estimators, a CPU would need many minutes.
+    brief = Warehouse(warehouse.settings.model_copy(update={"tabpfn_estimators": 1}))
+    fitted = refit(brief, operator.as_of)
     if fitted.status != "succeeded":
         return fitted
     night = score_with_history(warehouse, operator.as_of)
@@ -50,12 +52,6 @@ def score_with_history(warehouse: Warehouse, as_of: date) -> Run:
     for earlier in track(_EARLIER_MONTHS, "Scoring earlier months"):
         score(warehouse, as_of - earlier)
     return night
-
-
-def _brief_refit(warehouse: Warehouse, as_of: date) -> Run:
-    """TabPFN competes for the paper's clock alone, and lightly: in full it is slow on a CPU."""
-    light = Warehouse(warehouse.settings.model_copy(update={"tabpfn_estimators": 2}))
-    return refit(light, as_of, backbone={"tgage_plus": "hazard_net"})
 
 
 def load_synthetic(warehouse: Warehouse, operator: Operator) -> None:

@@ -42,10 +42,10 @@ def refit(
     warehouse: Warehouse,
     as_of: date | None = None,
     clock: str | None = None,
-    backbone: str | Mapping[str, str] | None = None,
+    backbone: str | None = None,
     choices: Mapping[str, str] = {},
 ) -> Run:
-    """A whole refit in this process, on what was known on `as_of`. `backbone` may go by clock."""
+    """A whole refit in this process, on what was known on `as_of`."""
     run = start_refit(warehouse, as_of)
     with recording_failure(warehouse, run):
         names, mrdt = clocks_to_fit(run, clock, choices), {}
@@ -54,8 +54,7 @@ def refit(
             validate_cohort(warehouse, run)
             mrdt = estimate_mrdt(warehouse, run)
         for name in names:
-            forced = backbone.get(name) if isinstance(backbone, Mapping) else backbone
-            fit_model(warehouse, run, name, mrdt, forced, choices, by_name=bool(clock))
+            fit_model(warehouse, run, name, mrdt, backbone, choices, by_name=bool(clock))
         return pass_the_gate(warehouse, run)
 
 
