@@ -93,6 +93,6 @@ def _results(scorer: Scorer, training: pd.DataFrame, test: pd.DataFrame) -> pd.D
 def _why(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError):
         library = str(error.name).partition(".")[0]
-        return f"It needs {library}. Install it with: pip install 'tgage[baselines]'"
+        return f"It needs {library}. In TGAge's checkout, run: pip install '.[baselines]'"
     # A library's own message may quote a resident's values.
     return str(error) if isinstance(error, TGAgeError) else "Its Cox model did not converge."
