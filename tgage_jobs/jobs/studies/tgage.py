@@ -5,12 +5,11 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from tgage_jobs.clocks.censoring import MORE_DEATHS, count_deaths, lost_share
+from tgage_jobs.clocks.censoring import MORE_DEATHS, count_deaths
 from tgage_jobs.clocks.gate import refuse_stopped_deaths
 from tgage_jobs.clocks.mrdt import SEXES
 from tgage_jobs.clocks.registry import CLOCKS
 from tgage_jobs.clocks.risk_clock import MIN_MEASURES
-from tgage_jobs.clocks.risk_fitting import MAX_LOST_SHARE
 from tgage_jobs.errors import TooFewDeathsError
 from tgage_jobs.evaluation.baselines import baseline_entry, baselines
 from tgage_jobs.evaluation.clock_entries import PAPER_CLOCK, ClockEntries
@@ -20,9 +19,9 @@ from tgage_jobs.evaluation.sections import acceleration, beyond
 from tgage_jobs.evaluation.sections.cohort import cohort_section
 from tgage_jobs.evaluation.sections.ranking import ablation_section, ranking_section
 from tgage_jobs.evaluation.split import Fold, count_measured, make_folds
-from tgage_jobs.feeds.mirror_store import mirror_origin
 from tgage_jobs.jobs.lifecycle import runtime
 from tgage_jobs.jobs.studies import Request
+from tgage_jobs.jobs.studies.cautions import cohort_cautions
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import promotions
 from tgage_jobs.warehouse.diagnoses import cohort_diagnoses
@@ -34,7 +33,7 @@ _FEWEST_DEATHS = 2 * FEWEST_SHOWN
 
 def run(warehouse: Warehouse, request: Request) -> Report:
     settings, seed = warehouse.settings, warehouse.settings.seed
-    backbones, is_synthetic = _in_use(warehouse, request)
+    backbones = _in_use(warehouse, request)
     cohort = extract_study_cohort(warehouse, request.as_of)
     folds = make_folds(
         cohort.encounters, cohort.rows, request.test_from, request.complete_only, seed
@@ -68,17 +67,15 @@ def run(warehouse: Warehouse, request: Request) -> Report:
         beyond.coverage_section(test, each_clock, request.complete_only),
     ]
     facts = _facts(settings, request, folds, clocks[PAPER_CLOCK])
-    cautions = list(_cautions(test, each_clock, is_synthetic))
+    cautions = [*cohort_cautions(warehouse, test), *_cautions(each_clock)]
     return Report("TGAge on this cohort", sections, facts, cautions, headline)
 
 
-def _in_use(warehouse: Warehouse, request: Request) -> tuple[dict[str, str | None], bool]:
-    """The backbone to judge each clock on, and whether the mirror is the demo's."""
-    settings = warehouse.settings
+def _in_use(warehouse: Warehouse, request: Request) -> dict[str, str | None]:
+    """The backbone to judge each clock on."""
     with warehouse.results("list the models") as connection:
         active = {name: model.backbone for name, model in promotions.active(connection).items()}
-        origin = None if settings.mirror_url else mirror_origin(connection, settings.mirror_schema)
-    return {name: request.backbone or active.get(name) for name in CLOCKS}, origin == "synthetic"
+    return {name: request.backbone or active.get(name) for name in CLOCKS}
 
 
 def _refuse_few_deaths(folds: Sequence[Fold], compared: pd.DataFrame, request: Request) -> None:
@@ -124,13 +121,6 @@ def _facts(
     return facts
 
 
-def _cautions(test: pd.DataFrame, clocks: Sequence[Entry], is_synthetic: bool) -> Iterator[str]:
-    if is_synthetic:
-        yield "These residents are synthetic. The figures say nothing of real people."
-    if (lost := lost_share(test)) > MAX_LOST_SHARE:
-        yield (
-            f"{lost:.0%} of test rows end with a resident who left and whose death would not be "
-            "known. Many leave because they are failing, so every death rate here is too low."
-        )
+def _cautions(clocks: Sequence[Entry]) -> Iterator[str]:
     if unjudged := [c.name for c in clocks if c.results is None and c.note != NEEDS_ALL]:
         yield f"Not judged: {', '.join(unjudged)}. Table III says why."
