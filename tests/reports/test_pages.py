@@ -154,3 +154,23 @@ def test_old_held_starter_and_synthetic_scores_say_so(visit, homes, monkeypatch)
             assert words in page.inner_text("header")
     assert "labs stopped" not in visit("oak").content()
     assert "nobody of this age" in row(visit("elm"), "Steady").inner_text()
+
+
+def test_the_operator_is_told_what_has_drifted(visit, homes):
+    homes.execute(
+        """
+        TRUNCATE tgage_store.drift;
+        INSERT INTO tgage_store.drift
+            (as_of, aspect, measure, observed, expected, drifted, residents, effect, effect_low,
+            effect_high, compared_with)
+        SELECT '2024-09-01', *, true, 500, 1, 1, 1, 'training'
+        FROM (
+            VALUES ('level', 'rdw', 13.5, 12.7), ('coverage', 'albumin', 0.1, 0.6),
+                ('deaths', NULL, 90, 45)
+        ) AS found
+        """
+    )
+    said = visit().inner_text("header")
+    assert "Red cell distribution width is typically 13.5, against 12.7" in said
+    assert "Albumin is on record for 10% of residents, against 60%" in said
+    assert "90 deaths where it expected 45" in said
