@@ -61,7 +61,7 @@ def test_a_missing_library_is_named(folds, monkeypatch):
     entry = baseline_entry(BASELINES["lmage"], folds, 0, slow_too=True)
     assert entry.results is None
     assert "sentence_transformers" in entry.note
-    assert "tgage[baselines]" in entry.note
+    assert ".[baselines]" in entry.note
 
 
 def test_where_nobody_has_all_the_measures_a_baseline_says_so():
