@@ -18,9 +18,10 @@ from tgage_jobs.warehouse.read_ahead import read_ahead
 from tgage_jobs.warehouse.readings import Readings
 
 _TABLES = f"""
-    DROP TABLE IF EXISTS features, quarantine;
+    SET search_path = public;
+    DROP TABLE IF EXISTS features, rejected;
     CREATE TABLE features (resident_id text, {", ".join(f"{name} float8" for name in MEASURES)});
-    CREATE TABLE quarantine (observation_id text, code text, value text)
+    CREATE TABLE rejected (observation_id text, code text, value text)
 """
 _SAME_MEASURES = " AND ".join(
     f"coalesce(abs(ours.{name} - plain.{name}) < 2e-6, coalesce(ours.{name}, plain.{name}) IS NULL)"
@@ -33,7 +34,7 @@ _COMPARISON = f"""
     FROM features AS ours FULL JOIN plain_features AS plain USING (resident_id)
     UNION ALL
     SELECT count(*), count(*) FILTER (WHERE ours.code IS NULL OR plain.code IS NULL)
-    FROM quarantine AS ours FULL JOIN plain_quarantine AS plain USING (observation_id)
+    FROM rejected AS ours FULL JOIN plain_quarantine AS plain USING (observation_id)
 """
 
 
@@ -50,7 +51,7 @@ def extract_clean_and_write(site: Site) -> None:
         connection.execute(_TABLES)
         for features, rejected in found:
             copy_frame(connection, "features", features, schema="public")
-            copy_frame(connection, "quarantine", rejected, schema="public")
+            copy_frame(connection, "rejected", rejected, schema="public")
 
 
 def _cleaned(facility_ids: list[str], mirror: Mirror) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -29,7 +29,7 @@ def extract_clean_and_write(url: str, day: date) -> int:
     """Returns how many observations it read."""
     engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
     with engine.begin() as connection:
-        connection.execute(text("SET TIME ZONE 'UTC'"))
+        connection.execute(text("SET TIME ZONE 'UTC'; SET search_path = public"))
         residents = pd.read_sql(text(_RESIDENTS), connection, params={"day": day})
         rows = _cleaned(pd.read_sql(text(_OBSERVATIONS), connection, params={"day": day}), day)
         features = _pivoted(rows[rows.number.notna()]).reindex(residents.resident_id)

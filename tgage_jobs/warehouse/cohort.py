@@ -13,6 +13,7 @@ from tgage_jobs.warehouse.features import with_inputs
 from tgage_jobs.warehouse.frames import packed, unpacked
 from tgage_jobs.warehouse.history import forget_silent_feeds
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
+from tgage_jobs.warehouse.read_ahead import read_ahead
 from tgage_jobs.warehouse.servers import Warehouse
 
 # Each batch is one transaction, short enough for a standby to let it finish.
@@ -41,12 +42,14 @@ def extract_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
     step = "extract the cohort"
     admitted = read_mirror(warehouse, as_of, step, lambda mirror: mirror.query("admitted_resident"))
     resident_ids = sorted(admitted.resident_id)
-    batches = [
-        read_mirror(
-            warehouse, as_of, step, partial(_batch, resident_ids[at : at + _RESIDENTS_A_BATCH])
-        )
-        for at in track(range(0, len(resident_ids) or 1, _RESIDENTS_A_BATCH), "Reading the cohort")
-    ]
+    starts = range(0, len(resident_ids) or 1, _RESIDENTS_A_BATCH)
+
+    def read(at: int) -> _Batch:
+        some = resident_ids[at : at + _RESIDENTS_A_BATCH]
+        return read_mirror(warehouse, as_of, step, partial(_batch, some))
+
+    with read_ahead(read, starts) as found:
+        batches = list(track(found, "Reading the cohort", len(starts)))
     left_out = pd.DataFrame([batch.left_out for batch in batches]).sum()
     rows = unpacked([batch.rows for batch in batches])
     forget_silent_feeds(rows)
