@@ -11,7 +11,7 @@ from benchmarks.sites import TODAY, Site, Timing
 from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.feeds.synthetic import Operator
 from tgage_jobs.warehouse import census, shards
-from tgage_jobs.warehouse.features import measure_table
+from tgage_jobs.warehouse.features import MEASURED_BY, measure_table
 from tgage_jobs.warehouse.frames import copy_frame
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
 from tgage_jobs.warehouse.read_ahead import read_ahead
@@ -57,7 +57,7 @@ def extract_clean_and_write(site: Site) -> None:
 def _cleaned(facility_ids: list[str], mirror: Mirror) -> tuple[pd.DataFrame, pd.DataFrame]:
     residents = census.in_residence(mirror, facility_ids)
     readings = Readings(mirror, residents)
-    latest = readings.latest()
+    latest = readings.latest([*MEASURED_BY, "rejected", "struck_out"])
     rejected = readings.rejected(latest.subject[latest.rejected + latest.struck_out > 0].unique())
     features = residents[["resident_id"]].join(measure_table(mirror, residents, latest))
     return features, rejected[["observation_id", "code", "value"]]
@@ -66,7 +66,11 @@ def _cleaned(facility_ids: list[str], mirror: Mirror) -> tuple[pd.DataFrame, pd.
 def main(residents: int = 245_000) -> None:
     # Nearly everyone is in residence and every reading is under a year old, so nearly all are read.
     operator = Operator(
-        as_of=TODAY, residents=residents, facilities=residents // 100, years=0.99, mean_stay_years=50
+        as_of=TODAY,
+        residents=residents,
+        facilities=residents // 100,
+        years=0.99,
+        mean_stay_years=50,
     )
     site = Site(f"cleaning-{residents}", operator)
     with site.running() as warehouse:

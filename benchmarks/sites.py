@@ -79,7 +79,9 @@ class Site:
 
     def tgage(self, *arguments: object, **settings: str) -> Timing:
         """A command as typed, start-up included."""
-        return self.measure(_command, list(map(str, arguments)), settings | {"home": str(self.home)})
+        return self.measure(
+            _command, list(map(str, arguments)), settings | {"home": str(self.home)}
+        )
 
 
 def _cpu_of_ended_backends(server: psutil.Process) -> float:
@@ -93,7 +95,7 @@ def _command(arguments: list[str], settings: dict[str, str]) -> None:
     for name in [name for name in os.environ if name.startswith("TGAGE_")]:
         del os.environ[name]
     os.environ.update({f"TGAGE_{name.upper()}": value for name, value in settings.items()})
-    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+    with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
         if status := app(arguments, standalone_mode=False):
             sys.exit(status)
 

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -30,6 +32,7 @@ from tgage_jobs.warehouse import (
 )
 from tgage_jobs.warehouse.connections import retrying_conflicts
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
+from tgage_jobs.warehouse.read_ahead import read_ahead
 from tgage_jobs.warehouse.runs import Run
 from tgage_jobs.warehouse.servers import Warehouse
 from tgage_jobs.warehouse.tonight import Tonight
@@ -37,13 +40,22 @@ from tgage_jobs.warehouse.tonight import Tonight
 _MOST_HELD_NAMED = 10
 
 
+class _Shard(NamedTuple):
+    number: int
+    before: published.Published
+    found: Tonight
+    earlier_days: list[Earlier]
+
+
 def score(warehouse: Warehouse, as_of: date | None = None, only: Sequence[str] = ()) -> Run:
     """A whole night in this process, for every facility or `only` some."""
     run = start_night(warehouse, as_of, only)
     with recording_failure(warehouse, run):
         clocks = StoredClocks(warehouse)
-        for shard_number in track(plan_shards(warehouse, run, only), "Scoring"):
-            score_shard(warehouse, run, shard_number, clocks)
+        numbers = plan_shards(warehouse, run, only)
+        with read_ahead(partial(_read_shard, warehouse, run), numbers) as found:
+            for shard in track(found, "Scoring", len(numbers)):
+                _score_and_publish(warehouse, run, shard, clocks)
     return finish_night(warehouse, run)
 
 
@@ -78,6 +90,10 @@ def plan_shards(warehouse: Warehouse, run: Run, only: Sequence[str] = ()) -> lis
 
 def score_shard(warehouse: Warehouse, run: Run, shard_number: int, clocks: StoredClocks) -> None:
     """Safe to repeat: it reads everything afresh and publishes in one transaction."""
+    _score_and_publish(warehouse, run, _read_shard(warehouse, run, shard_number), clocks)
+
+
+def _read_shard(warehouse: Warehouse, run: Run, shard_number: int) -> _Shard:
     with warehouse.results("read the last night") as connection:
         facility_ids = shards.facility_ids(connection, run.run_id, shard_number)
         # A backfill precedes what is published, so there is nothing to compare it with.
@@ -88,7 +104,11 @@ def score_shard(warehouse: Warehouse, run: Run, shard_number: int, clocks: Store
         return found, [] if run.backfill else earlier.extract(mirror, found)
 
     found, earlier_days = read_mirror(warehouse, run.as_of, "extract the features", extract)
+    return _Shard(shard_number, before, found, earlier_days)
 
+
+def _score_and_publish(warehouse: Warehouse, run: Run, shard: _Shard, clocks: StoredClocks) -> None:
+    shard_number, before, found, earlier_days = shard
     verdicts = Verdicts(Suites(warehouse.settings.expectations_dir), found, before)
     verdicts.check_input()
     loaded = {name: clocks.load(name, model_id) for name, model_id in run.models.items()}

@@ -23,7 +23,8 @@ def extract(mirror: Mirror, tonight: Tonight) -> list[Earlier]:
     residents = tonight.residents[["resident_id", "facility_id", "index_date"]]
     latest = tonight.latest[tonight.latest.latest.notna()].set_index(_PAIR, drop=False)
     lacking = latest.subject[latest[f"latest_{max(WINDOWS)}"].isna()].unique()
-    expired = Readings(mirror, _before(residents.loc[lacking], WINDOW_DAYS), max(WINDOWS)).latest()
+    older = Readings(mirror, _before(residents.loc[lacking], WINDOW_DAYS), max(WINDOWS))
+    expired = older.latest(["latest", "days_ago"])
     expired = expired.astype({"measure": str}).set_index(_PAIR).reindex(latest.index)
 
     found = []

@@ -9,6 +9,8 @@ from tgage_jobs.warehouse.history import history_table
 from tgage_jobs.warehouse.mirror import Mirror
 from tgage_jobs.warehouse.readings import Readings
 
+# The columns of `Readings.latest` that `measure_table` reads.
+MEASURED_BY = ("latest", "previous", "third", "days_ago")
 _FLUCTUATING = [name for name, measure in MEASURES.items() if measure.fluctuates]
 _LIFETIME_DAYS = 365 * 120
 # Finer than any instrument, and coarse enough to hide the noise of a unit conversion.
@@ -24,7 +26,7 @@ def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) 
     needs_bmi = values.weight.notna() & ~(days_ago.bmi <= days_ago.weight)
     unmeasured = subjects[needs_bmi & values.height.isna()]
     if len(unmeasured):
-        old = Readings(mirror, unmeasured, _LIFETIME_DAYS, ["height"]).latest()
+        old = Readings(mirror, unmeasured, _LIFETIME_DAYS, ["height"]).latest(["latest"])
         values.loc[old.subject, "height"] = old.latest.to_numpy()
     bmi = values.weight / (values.height / 100) ** 2
     values["bmi"] = values.bmi.mask(needs_bmi & bmi.between(*MEASURES["bmi"].possible), bmi)
@@ -32,7 +34,8 @@ def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) 
 
 
 def with_measures(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
-    return subjects.join(measure_table(mirror, subjects, Readings(mirror, subjects).latest()))
+    latest = Readings(mirror, subjects).latest(MEASURED_BY)
+    return subjects.join(measure_table(mirror, subjects, latest))
 
 
 def input_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
@@ -46,7 +49,8 @@ def input_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) ->
 
 
 def with_inputs(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
-    return subjects.join(input_table(mirror, subjects, Readings(mirror, subjects).latest()))
+    latest = Readings(mirror, subjects).latest([*MEASURED_BY, "recently", "formerly"])
+    return subjects.join(input_table(mirror, subjects, latest))
 
 
 def steadied(latest: pd.DataFrame) -> pd.Series:

@@ -1,7 +1,7 @@
 """Runs the queries of sql/extract against one snapshot of the mirror, with plain SELECTs alone."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from typing import Any, TypeVar
@@ -58,14 +58,19 @@ class Mirror:
         self.relations = {relation for relation, _ in self.column_types}
 
     def query(
-        self, name: str, using: Mapping[str, str] | None = None, **parameters: Any
+        self,
+        name: str,
+        using: Mapping[str, str] | None = None,
+        columns: Sequence[str] = ("*",),
+        **parameters: Any,
     ) -> pd.DataFrame:
         """Run `sql/extract/<name>.sql`.
 
         A query may select from the mirror's relations and from the other queries, by name; they
         are put before it as common table expressions. `using` maps further names to queries.
+        Postgres does not work out what `columns` leaves out.
         """
-        text = self._statement(name, using or {})
+        text = self._statement(name, using or {}, columns)
         return read_frame(self.connection, text, {"as_of": self.as_of} | parameters)
 
     def plan(self, relation: str, condition: str) -> dict[str, Any]:
@@ -83,7 +88,9 @@ class Mirror:
         is_select = relation in self._selects
         return f"{relation}.sql" if is_select else f"{self.settings.mirror_schema}.{relation}"
 
-    def _statement(self, name: str, using: Mapping[str, str]) -> str:
+    def _statement(
+        self, name: str, using: Mapping[str, str], columns: Sequence[str] = ("*",)
+    ) -> str:
         expressions: dict[str, str] = {}
         self._define(name, using, expressions)
         # A site's SELECTs come first, so that none of our names can hide one of its tables.
@@ -92,7 +99,8 @@ class Mirror:
             for relation, select in self._selects.items()
             if relation in expressions
         ]
-        return f"WITH {', '.join([*own, *expressions.values()])} SELECT * FROM {name}"
+        defined = ", ".join([*own, *expressions.values()])
+        return f"WITH {defined} SELECT {', '.join(columns)} FROM {name}"
 
     def _define(self, name: str, using: Mapping[str, str], expressions: dict[str, str]) -> None:
         if name in RELATIONS:

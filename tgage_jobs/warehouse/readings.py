@@ -1,7 +1,7 @@
 """The observations of some subjects, read through the catalogue."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -36,9 +36,12 @@ class Readings:
         self._window_days = window_days
         self._measure_numbers = {MEASURE_NUMBERS[name] for name in measures}
 
-    def latest(self) -> pd.DataFrame:
-        """One row for each subject and measure that has any observation."""
-        return self._query("latest_reading", self._subjects, rules=self._rules, trended=_TRENDED)
+    def latest(self, only: Sequence[str] = ()) -> pd.DataFrame:
+        """One row for each subject and measure that has any observation. `only` names columns."""
+        columns = ["subject_number", "measure_number", *only] if only else ["*"]
+        return self._query(
+            "latest_reading", self._subjects, columns=columns, rules=self._rules, trended=_TRENDED
+        )
 
     def rejected(self, among: Collection[int]) -> pd.DataFrame:
         """The observations of these subjects that cannot be used, each with its reason."""
