@@ -45,9 +45,10 @@ def _cleaned(rows: pd.DataFrame, day: date) -> pd.DataFrame:
     rows = rows.merge(_conversions(rows[["code", "unit"]].drop_duplicates()))
     pairs = rows[rows.part > 0]
     halves = pairs.value.str.partition("/")
+    systolic, diastolic = (pd.to_numeric(halves[at], errors="coerce") for at in (0, 2))
     rows["number"] = pd.to_numeric(rows.value[rows.part == 0], errors="coerce")
-    halves = halves[0].where(pairs.part == 1, halves[2])
-    rows.loc[pairs.index, "number"] = pd.to_numeric(halves, errors="coerce")
+    pressures = systolic.where(pairs.part == 1, diastolic)
+    rows.loc[pairs.index, "number"] = pressures.where(systolic > diastolic)
     number = rows.number * rows.factor + rows.offset
     is_usable = number.between(rows.lowest, rows.highest) & (rows.status != "entered-in-error")
     rows["number"] = number.where(is_usable)
