@@ -49,3 +49,4 @@ pin:
 
 -include deploy/airflow.mk
 -include studies/studies.mk
+-include benchmarks/bench.mk

@@ -63,7 +63,7 @@ def _cleaned(facility_ids: list[str], mirror: Mirror) -> tuple[pd.DataFrame, pd.
     return features, rejected[["observation_id", "code", "value"]]
 
 
-def main(residents: int = 245_000) -> None:
+def main(residents: int = 270_000) -> None:
     # Nearly everyone is in residence and every reading is under a year old, so nearly all are read.
     operator = Operator(
         as_of=TODAY,

@@ -5,8 +5,10 @@ Run it as `python -m benchmarks.scale [PART ...]`. A site's nights need its refi
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Annotated
+from unittest.mock import patch
 
 import typer
 
@@ -43,6 +45,23 @@ def forget_nights(site: Site) -> None:
             "TRUNCATE tgage_store.facility, tgage_store.score_history, tgage_store.quarantine,"
             " tgage_store.drift CASCADE; DELETE FROM tgage_store.run WHERE kind = 'score'"
         )
+
+
+def no_drivers(site: Site) -> Timings:
+    forget_nights(site)
+    for name, day in _NIGHTS.items():
+        yield name, site.measure(_night_without_drivers, site, day)
+
+
+def _night_without_drivers(site: Site, day: date) -> None:
+    """With no watchlist a night writes no drivers either, as in a backfill."""
+    from tgage_jobs.jobs.score import score
+
+    with (
+        patch("tgage_jobs.warehouse.earlier.extract", lambda *_: []),
+        patch("tgage_jobs.explaining.night.ExplainedNight.watchlist", lambda *_: None),
+    ):
+        score(site.warehouse, day)
 
 
 def longer_history(site: Site) -> Timings:
@@ -85,6 +104,7 @@ PARTS = {
     "tenth-nights": (TENTH, nights),
     "tenth-longer-history": (TENTH, longer_history),
     "tenth-no-indexes": (TENTH, no_indexes),
+    "tenth-no-drivers": (TENTH, no_drivers),
     "national-refit": (NATIONAL, refit),
     "national-nights": (NATIONAL, nights),
 }
