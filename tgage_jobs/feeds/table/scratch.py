@@ -30,7 +30,7 @@ def read_features(warehouse: Warehouse, visits: Visits) -> tuple[pd.DataFrame, p
         parts = [_read(mirror, sound[at : at + _ROWS_A_BATCH]) for at in starts]
     features, rejected = (pd.concat(frames) for frames in zip(*parts, strict=True))
     cells = frames["observation"].observation_id.reset_index().merge(rejected)
-    # A later row of the same resident meets the same cell again.
+    # Only a row's own cells are reported with it.
     own = cells[cells["at"] == cells.subject]
     headers = [column.header for column in visits.layout.measures]
     columns = sorted(zip(own["at"], own.observation_id, own.reason, strict=True))
@@ -109,6 +109,6 @@ def _read(mirror: Mirror, people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFr
     )
     residents.index = pd.Index(residents.resident_id.to_numpy(int))
     subjects = residents.assign(resident_id=people.history)
-    rejected = Readings(mirror, subjects).rejected(subjects.index)
+    rejected = Readings(mirror, subjects, window_days=1).rejected(subjects.index)
     features = with_inputs(mirror, subjects).assign(resident_id=residents.resident_id)
     return features, rejected[["subject", "observation_id", "reason"]]
