@@ -1,4 +1,6 @@
 -- DuckDB. Writes a synthetic mirror out again as a spreadsheet, and as Synthea, OMOP and FHIR do.
+-- sqlfluff:dialect:duckdb
+-- noqa: disable=LT01,LT09,RF05,RF06,ST07
 CREATE TABLE person AS
 SELECT *, row_number() OVER (ORDER BY resident_id) AS number FROM 'mirror/resident.parquet';
 
