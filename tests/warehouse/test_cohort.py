@@ -105,3 +105,19 @@ def test_nothing_dated_after_as_of_reaches_a_feature_or_a_label(operator_site):
     assert without.rows.died.sum() > 500
     pd.testing.assert_frame_equal(with_the_future.rows, without.rows)
     pd.testing.assert_frame_equal(with_the_future.encounters, without.encounters)
+
+
+def test_a_sample_has_whole_residents_judged_and_counted_with_everyone(operator_site, operator):
+    operator_site.execute(
+        "DELETE FROM ehr.transfer WHERE resident_id IN (SELECT resident_id FROM ehr.encounter"
+        " WHERE facility_id = (SELECT min(facility_id) FROM ehr.facility))"
+    )
+    whole = extract_cohort(operator_site.warehouse, operator.as_of)
+    sample = extract_cohort(operator_site.warehouse, operator.as_of, most_measured=500)
+    theirs = whole.rows[whole.rows.resident_id.isin(sample.rows.resident_id)]
+    assert len(theirs) == pytest.approx(500, rel=0.25)
+    assert theirs.hospital_stays.isna().any()
+    pd.testing.assert_frame_equal(sample.rows, theirs.reset_index(drop=True))
+    assert sample.size == whole.size
+    assert whole.size["rows"] == len(whole.rows)
+    assert len(sample.encounters) == len(whole.encounters)

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from tgage_jobs.clocks import gate
-from tgage_jobs.clocks.candidates import fit_candidate
+from tgage_jobs.clocks.candidates import TRAINING_ROWS, fit_candidate
 from tgage_jobs.clocks.censoring import MIN_DEATHS, count_deaths
 from tgage_jobs.clocks.holdout import held_out
 from tgage_jobs.clocks.interface import Clock, Runtime
@@ -34,6 +34,8 @@ from tgage_jobs.warehouse.servers import Warehouse
 
 log = logging.getLogger(__name__)
 
+# Bounds memory, and still leaves a full training sample once a fifth is held out.
+_MOST_MEASURED_ROWS = 1.5 * TRAINING_ROWS
 _RECORDED_SETTINGS = {"deaths_complete_through", "landmark_days", "min_age", "seed", "timezone"}
 _RECORDED_LIBRARIES = ("tgage", "lifelines", "numpy", "pandas", "tabpfn", "torch")
 
@@ -65,10 +67,10 @@ def start_refit(warehouse: Warehouse, as_of: date | None) -> Run:
 def gather_cohort(warehouse: Warehouse, run: Run) -> None:
     with step("Checking the mirror"):
         read_mirror(warehouse, run.as_of, "check the mirror", check_mirror)
-    cohort = extract_cohort(warehouse, run.as_of)
+    cohort = extract_cohort(warehouse, run.as_of, _MOST_MEASURED_ROWS)
     counts = {
         "encounters": len(cohort.encounters),
-        "rows": len(cohort.rows),
+        **cohort.size,
         "left_out": cohort.left_out,
         "faulty_records": cohort.faulty_records,
     }
@@ -81,13 +83,15 @@ def gather_cohort(warehouse: Warehouse, run: Run) -> None:
 
 def validate_cohort(warehouse: Warehouse, run: Run) -> None:
     with warehouse.results("read the run") as connection:
-        faulty_records = runs.get(connection, run.run_id).counts["faulty_records"]
+        counts = runs.get(connection, run.run_id).counts
     suites = Suites(warehouse.settings.expectations_dir)
     encounters = _frame(warehouse, run, "encounters")
     # With so few deaths, mending whatever else is wrong would not give a model either.
     hopeless = count_deaths(encounters) < MIN_DEATHS
     with _naming_the_starter(warehouse, TGAgeError if hopeless else TooFewDeathsError):
-        check_cohort(suites, _frame(warehouse, run, "rows"), faulty_records)
+        check_cohort(
+            suites, _frame(warehouse, run, "rows"), counts["rows"], counts["faulty_records"]
+        )
         gate.refuse_stopped_deaths(encounters)
 
 
@@ -148,7 +152,10 @@ def _fit_and_store(
     with step("Fitting drivers and ranges"):
         candidate = explained(candidate, rows, settings.seed)
     with warehouse.results("store the model") as connection:
-        record = model_record(candidate, mrdt, settings)
+        counts = runs.get(connection, run.run_id).counts
+        # The candidate may have been given only a sample.
+        whole = {name: counts[name] for name in candidate.evidence["cohort"]}
+        record = model_record(candidate, mrdt, settings) | {"cohort": whole}
         models.save(connection, run.run_id, candidate.clock, record)
 
 

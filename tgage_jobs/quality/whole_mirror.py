@@ -46,12 +46,12 @@ def check_mirror(mirror: Mirror) -> None:
     suites.require("mirror/totals", totals, "The mirror", "Check the feed that fills it.")
 
 
-def check_cohort(suites: Suites, rows: pd.DataFrame, faulty_records: int) -> None:
-    occasions = len(rows) + faulty_records
+def check_cohort(suites: Suites, sample: pd.DataFrame, rows: int, faulty_records: int) -> None:
+    occasions = rows + faulty_records
     totals = {
-        "rows": len(rows),
+        "rows": rows,
         "occasions": occasions,
-        "measured_share": rows[list(MEASURES)].notna().any(axis=1).mean(),
+        "measured_share": sample[list(MEASURES)].notna().any(axis=1).mean(),
         "left_out": faulty_records,
         "left_out_share": faulty_records / max(occasions, 1),
     }

@@ -4,6 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -57,12 +58,13 @@ def packed(frame: pd.DataFrame) -> bytes:
     return frame.to_parquet(compression="zstd", index=False)
 
 
-def unpacked(parts: Sequence[bytes]) -> pd.DataFrame:
+def unpacked(parts: Sequence[bytes], keep: np.ndarray | None = None) -> pd.DataFrame:
     """Packed frames end to end. A column at a time, so a cohort is never in memory twice."""
     files = [pyarrow.parquet.ParquetFile(pa.BufferReader(part)) for part in parts]
 
     def column(name: str) -> pd.Series:
         pieces = [file.read([name], use_threads=False) for file in files]
-        return pa.concat_tables(pieces, promote_options="default").to_pandas()[name]
+        whole = pa.concat_tables(pieces, promote_options="default")
+        return (whole if keep is None else whole.filter(keep)).to_pandas()[name]
 
     return pd.DataFrame({name: column(name) for name in files[0].schema_arrow.names}, copy=False)

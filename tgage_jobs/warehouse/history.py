@@ -59,26 +59,45 @@ def history_table(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
 
 
 def forget_silent_feeds(rows: pd.DataFrame) -> None:
-    """Where a feed does not reach a facility, make "none recorded" unknown. It edits `rows`.
+    """Where a feed does not reach a facility, make "none recorded" unknown. It edits `rows`."""
+    forget_feeds(rows, unknown_feeds(feed_entries(rows)))
+
+
+def feed_entries(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row's facility and index date, and for each feed whether it has an entry."""
+    entries = {
+        feed: np.logical_or.reduce([rows[name].to_numpy() > 0 for name in FEEDS[feed]])
+        for feed in _SILENCES
+    }
+    return rows[["facility_id", "index_date"]].assign(**entries)
+
+
+def unknown_feeds(entries: pd.DataFrame) -> pd.DataFrame:
+    """True for each row of `feed_entries` and feed where having none tells nothing.
 
     A row is judged with all the facility's rows of the year up to its index date, so give them all.
     """
-    days = rows.index_date.to_numpy("datetime64[D]").astype(np.int64)
+    days = entries.index_date.to_numpy("datetime64[D]").astype(np.int64)
     # Facilities lie far apart on one line of days.
-    moments = pd.factorize(rows.facility_id)[0] * 10**7 + days
+    moments = pd.factorize(entries.facility_id)[0] * 10**7 + days
     order = np.argsort(moments)
     first, last = (
         np.searchsorted(moments[order], moments - back, side="right") for back in (_SILENCE_DAYS, 0)
     )
+    unknown = {}
     for feed, (fewest, share) in _SILENCES.items():
-        has_entry = np.logical_or.reduce([rows[name].to_numpy() > 0 for name in FEEDS[feed]])
-        entries = np.append(0, has_entry[order].cumsum())
-        is_silent = (last - first >= fewest) & (
-            entries[last] - entries[first] < share * (last - first)
-        )
-        if (is_unknown := is_silent & ~has_entry).any():
+        has_entry = entries[feed].to_numpy()
+        so_far = np.append(0, has_entry[order].cumsum())
+        is_rare = so_far[last] - so_far[first] < share * (last - first)
+        unknown[feed] = (last - first >= fewest) & is_rare & ~has_entry
+    return pd.DataFrame(unknown)
+
+
+def forget_feeds(rows: pd.DataFrame, unknown: pd.DataFrame) -> None:
+    for feed, is_unknown in unknown.items():
+        if is_unknown.any():
             for name in FEEDS[feed]:
-                rows[name] = rows[name].mask(is_unknown)
+                rows[name] = rows[name].mask(is_unknown.to_numpy())
 
 
 def entry_counts(rows: pd.DataFrame) -> pd.Series:
