@@ -1,3 +1,5 @@
+from pandas.testing import assert_frame_equal
+
 from tests.faults.stages import processes
 from tgage_jobs.jobs.operate import list_models
 from tgage_jobs.jobs.refit import refit
@@ -33,4 +35,7 @@ def test_two_nights_and_a_refit_at_once(operator_site, operator):
     site.execute("DELETE FROM tgage_store.score")
     score(site.warehouse, as_of)
     assert site.rows(SCORES).equals(afterwards)
-    assert together[together.clock != "tgage"].equals(afterwards[afterwards.clock != "tgage"])
+    not_refitted = [
+        scores[scores.clock != "tgage"].reset_index(drop=True) for scores in (together, afterwards)
+    ]
+    assert_frame_equal(*not_refitted, check_exact=True)
