@@ -27,12 +27,13 @@ _SAME_MEASURES = " AND ".join(
     f"coalesce(abs(ours.{name} - plain.{name}) < 2e-6, coalesce(ours.{name}, plain.{name}) IS NULL)"
     for name in MEASURES
 )
-_COMPARISON = f"""
+_FEATURES = f"""
     SELECT count(*), count(*) FILTER (
         WHERE (ours.resident_id = plain.resident_id AND {_SAME_MEASURES}) IS NOT TRUE
     )
     FROM features AS ours FULL JOIN plain_features AS plain USING (resident_id)
-    UNION ALL
+"""
+_REJECTED = """
     SELECT count(*), count(*) FILTER (WHERE ours.code IS NULL OR plain.code IS NULL)
     FROM rejected AS ours FULL JOIN plain_quarantine AS plain USING (observation_id)
 """
@@ -77,7 +78,8 @@ def main(residents: int = 270_000) -> None:
         ours = site.measure(extract_clean_and_write, site)
         plain = site.measure(plain_pandas.extract_clean_and_write, warehouse.results_url, TODAY)
         with warehouse.results("compare the answers") as connection:
-            (rows, unlike), (rejected, unshared) = connection.execute(_COMPARISON).fetchall()
+            [(rows, unlike)] = connection.execute(_FEATURES)
+            [(rejected, unshared)] = connection.execute(_REJECTED)
     print_table(["Way", *Timing.HEADER], [["pandas", *plain.cells()], ["TGAge", *ours.cells()]])
     print(
         f"\n{plain.cost.result:,} observations, {rows:,} residents, {rejected:,} rejected: "

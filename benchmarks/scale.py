@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated
 from unittest.mock import patch
 
+import psycopg
 import typer
 
 from benchmarks.measuring import print_table
@@ -79,6 +80,9 @@ def _nights_on_a_copy(site: Site, schema: str, change: str) -> Timings:
             for table in (*RELATIONS, LOAD_LOG):
                 connection.execute(f"CREATE TABLE {table} AS TABLE ehr.{table}")
             connection.execute(f"{change}; ANALYZE {', '.join(RELATIONS)}")
+    # Or autovacuum's first pass over the copy would be counted as the night's work.
+    with psycopg.connect(site.warehouse.results_url, autocommit=True) as connection:
+        connection.execute(f"VACUUM {', '.join(f'{schema}.{table}' for table in RELATIONS)}")
     with _same_scores(site):
         yield from nights(site, schema)
 
