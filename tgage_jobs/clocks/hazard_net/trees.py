@@ -7,11 +7,15 @@ import json
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from tgage_jobs.clocks.hazard_net.network import MEMBERS
 from tgage_jobs.progress import track
 
 TREES = 60  # For each member.
+# A threshold is a value that residents have. Were it a step, the last digit of a unit's conversion
+# would move their scores. So it is the top of a ramp, of this many standard deviations.
+RAMP = 0.1
 OPTIONS: dict[str, Any] = {
     "base_score": 0,
     "max_bin": 64,
@@ -33,6 +37,7 @@ class Trees(NamedTuple):
     threshold: np.ndarray  # A value goes right if it is this or more.
     missing_goes_right: np.ndarray
     leaf: np.ndarray
+    ramp: np.ndarray  # Within this much below the threshold, a value goes partly each way.
 
     def predict(self, table: np.ndarray) -> np.ndarray:
         """Members × rows."""
@@ -41,14 +46,17 @@ class Trees(NamedTuple):
         columns = np.ascontiguousarray(columns)
         asked = self.column + table.shape[1] * self.missing_goes_right
         sums = []
-        for column, threshold, leaf in zip(asked, self.threshold, self.leaf, strict=True):
-            root, left, right = columns[column.T] >= threshold.T[:, :, None]
+        for column, threshold, ramp, leaf in zip(
+            asked, self.threshold, self.ramp, self.leaf, strict=True
+        ):
+            above = (columns[column.T] - threshold.T[:, :, None]) / ramp.T[:, :, None]
+            root, left, right = 1 + above.clip(-1, 0)
             # Each leaf as a step from the first, so that the sum is three matrix products.
             sums.append(
                 leaf[:, 0].sum()
-                + (leaf[:, 1] - leaf[:, 0]) @ (left & ~root)
+                + (leaf[:, 1] - leaf[:, 0]) @ (left * (1 - root))
                 + (leaf[:, 2] - leaf[:, 0]) @ root
-                + (leaf[:, 3] - leaf[:, 2]) @ (right & root)
+                + (leaf[:, 3] - leaf[:, 2]) @ (right * root)
             )
         return np.array(sums)
 
@@ -69,7 +77,10 @@ def grow(
         is_taught = fold != member
         options = OPTIONS | {"seed": seed * MEMBERS + member}
         members.append(from_booster(xgboost.train(options, rows, TREES, obj=poisson)))
-    return Trees(*map(np.array, zip(*members, strict=True)))
+    column, threshold, missing_goes_right, leaf = map(np.array, zip(*members, strict=True))
+    spreads = np.array([pd.Series(values).std() for values in table.T], np.float32)
+    ramps = np.where(spreads > 0, RAMP * spreads, np.float32(1e-6))
+    return Trees(column, threshold, missing_goes_right, leaf, ramps[column])
 
 
 def from_booster(booster: Any) -> list[np.ndarray]:
