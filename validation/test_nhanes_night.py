@@ -14,4 +14,5 @@ def test_the_documented_night_accounts_for_everyone_in_residence(new_database, s
     assert len(everyone) == len(set(everyone)) == 1_440
     assert len(scored) > 1_400
     assert unscored.reason.notna().all()
-    assert abs(scored.age_acceleration.median()) < 5
+    # The hazards average out to the reference's. An MRDT is about 7.5 years.
+    assert 0.7 < (2 ** (scored.age_acceleration / 7.5)).mean() < 1.4

@@ -52,7 +52,8 @@ def scores(database_url, tmp_path):
 
 
 def test_si_units_and_decimal_commas_give_the_same_ages(survey, scores):
-    us = survey[["age", "sex", *PAPER_MEASURES]].sample(3_000, random_state=0)
+    # The starter's own ages. A healthy 20-year-old can come out below zero, which is withheld.
+    us = survey.loc[survey.age >= 40, ["age", "sex", *PAPER_MEASURES]].sample(3_000, random_state=0)
     si = us.assign(**{name: us[name] * factor for name, (_, factor) in SI.items()})
     si = si.rename(columns={name: header for name, (header, _) in SI.items()})
     ages = scores(us).biological_age
