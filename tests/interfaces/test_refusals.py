@@ -59,3 +59,8 @@ def test_a_bad_setting_is_named_before_anything_is_written(setting, named, tmp_p
 
 def test_a_bad_date_is_named():
     assert "31/12/2024 is not a date" in Terminal().refusal("score", "--as-of", "31/12/2024")
+
+
+def test_the_demo_refuses_a_site_that_reads_its_own_selects(database_url, tmp_path):
+    message = Terminal(database_url=database_url, mirror_sql=tmp_path).refusal("demo")
+    assert "set up for real records" in message

@@ -80,8 +80,10 @@ def load_synthetic(warehouse: Warehouse, operator: Operator) -> None:
 def _refuse_real_data(warehouse: Warehouse, connection: Connection) -> None:
     settings = warehouse.settings
     origin = mirror_origin(connection, settings.mirror_schema)
-    if settings.mirror_url or origin not in (None, "synthetic") or has_real_results(connection):
+    is_elsewhere = settings.mirror_url or settings.mirror_sql
+    if is_elsewhere or origin not in (None, "synthetic") or has_real_results(connection):
         raise TGAgeError(
             "This TGAge is set up for real records, and the demo will not mix its own with them.\n"
-            "Run it apart: TGAGE_HOME=~/tgage-demo TGAGE_DATABASE_URL= TGAGE_MIRROR_URL= tgage demo"
+            "Run it apart: TGAGE_HOME=~/tgage-demo TGAGE_DATABASE_URL= TGAGE_MIRROR_URL= "
+            "TGAGE_MIRROR_SQL= tgage demo"
         )
