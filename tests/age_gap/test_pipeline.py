@@ -10,11 +10,10 @@ from scipy.stats import pearsonr
 from tests.stories import Site
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.evaluation.age_gap import splits
-from tgage_jobs.jobs import refit as refit_job
 from tgage_jobs.jobs.evaluate import evaluate
 from tgage_jobs.jobs.operate import list_models
-from tgage_jobs.jobs.refit import refit
-from tgage_jobs.jobs.refit_choices import clocks_to_fit
+from tgage_jobs.jobs.refit import refit, start_refit
+from tgage_jobs.jobs.refitting.choices import clocks_to_fit
 from tgage_jobs.jobs.score import score
 from tgage_jobs.jobs.studies import Request
 from tgage_jobs.jobs.studies import age_gap as study
@@ -44,7 +43,7 @@ def monthly_refit(fitted, operator, monkeypatch):
     """A refit that names no clock. To save time, it fits only the usual ones that it is given."""
 
     def run(*usual):
-        monkeypatch.setattr("tgage_jobs.jobs.refit_choices.CLOCKS", [*usual, "age_gap"])
+        monkeypatch.setattr("tgage_jobs.jobs.refitting.choices.CLOCKS", [*usual, "age_gap"])
         done = refit(fitted.warehouse, operator.as_of, backbone="hazard_net")
         return done, {model.clock: model for model in list_models(fitted.warehouse, done.run_id)}
 
@@ -52,7 +51,7 @@ def monthly_refit(fitted, operator, monkeypatch):
 
 
 def test_a_site_that_never_asked_for_it_neither_fits_nor_imports_it(operator_site, operator):
-    run = refit_job.start_refit(operator_site.warehouse, operator.as_of)
+    run = start_refit(operator_site.warehouse, operator.as_of)
     assert "age_gap" not in clocks_to_fit(run, None, {})
     with pytest.raises(TGAgeError, match="Only age_gap has a preset"):
         clocks_to_fit(run, None, {"preset": "paper"})
@@ -87,7 +86,7 @@ def test_the_paper_preset_with_no_gpu_does_not_hold_up_the_other_clocks(
 ):
     [model] = [model for model in list_models(fitted.warehouse) if model.clock == "age_gap"]
     model.record["choices"]["preset"] = "paper"
-    monkeypatch.setattr("tgage_jobs.jobs.refit_choices.find_model", lambda *_: model)
+    monkeypatch.setattr("tgage_jobs.jobs.refitting.choices.find_model", lambda *_: model)
     fitted.settings["device"] = "cpu"
     run, models = monthly_refit("tgage")
     assert run.status == "refused"

@@ -18,7 +18,7 @@ from tgage_jobs.clocks.risk_clock import RiskClock
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.explaining.explainer import explained
 from tgage_jobs.jobs.lifecycle import runtime
-from tgage_jobs.jobs.refit import model_record
+from tgage_jobs.jobs.refitting.candidates import model_record
 from tgage_jobs.quality.whole_mirror import check_mirror
 from tgage_jobs.settings import Settings
 from tgage_jobs.starter import Starter

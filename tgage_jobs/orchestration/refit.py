@@ -41,34 +41,34 @@ def start_refit() -> int:
 @step()
 def gather_cohort(tgage_run: int) -> None:
     """Check the mirror, and extract past stays with their measures and deaths."""
-    from tgage_jobs.jobs import refit
+    from tgage_jobs.jobs.refitting import cohort
     from tgage_jobs.orchestration.connections import open_run
 
-    refit.gather_cohort(*open_run(tgage_run))
+    cohort.gather_cohort(*open_run(tgage_run))
 
 
 @step()
 def validate_cohort(tgage_run: int) -> None:
     """Refuse a cohort that is too small or too faulty, or whose death feed has stopped."""
-    from tgage_jobs.jobs import refit
+    from tgage_jobs.jobs.refitting import cohort
     from tgage_jobs.orchestration.connections import open_run
 
-    refit.validate_cohort(*open_run(tgage_run))
+    cohort.validate_cohort(*open_run(tgage_run))
 
 
 @step()
 def estimate_mrdt(tgage_run: int) -> dict[str, float]:
     """Estimate each sex's mortality rate doubling time, which turns a risk into years."""
-    from tgage_jobs.jobs import refit
+    from tgage_jobs.jobs.refitting import cohort
     from tgage_jobs.orchestration.connections import open_run
 
-    return refit.estimate_mrdt(*open_run(tgage_run))
+    return cohort.estimate_mrdt(*open_run(tgage_run))
 
 
 @step()
 def list_clocks(tgage_run: int) -> list[str]:
     """The clock that was asked for, or the usual ones and any other in use."""
-    from tgage_jobs.jobs.refit_choices import clocks_to_fit
+    from tgage_jobs.jobs.refitting.choices import clocks_to_fit
     from tgage_jobs.orchestration.connections import open_run
 
     clock = get_current_context()["params"]["clock"]
@@ -83,23 +83,23 @@ def list_clocks(tgage_run: int) -> list[str]:
 )
 def fit_candidate(tgage_run: int, clock: str, mrdt: dict[str, float]) -> None:
     """Build a clock's context, fit a candidate, and measure it on held-out residents."""
-    from tgage_jobs.jobs import refit
+    from tgage_jobs.jobs.refitting import candidates
     from tgage_jobs.orchestration.connections import open_run
 
     params = get_current_context()["params"]
     by_name = bool(params["clock"])
-    refit.fit_model(*open_run(tgage_run), clock, mrdt, params["backbone"], _choices(), by_name)
+    candidates.fit_model(*open_run(tgage_run), clock, mrdt, params["backbone"], _choices(), by_name)
 
 
 @step(trigger_rule=TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS)
 def pass_the_gate(tgage_run: int) -> list[int]:
     """Promote each candidate that nothing speaks against. Returns the promoted models' ids."""
-    from tgage_jobs.jobs import refit
     from tgage_jobs.jobs.operate import list_models
+    from tgage_jobs.jobs.refitting import promotion
     from tgage_jobs.orchestration.connections import open_run
 
     warehouse, run = open_run(tgage_run)
-    refit.pass_the_gate(warehouse, run)
+    promotion.pass_the_gate(warehouse, run)
     return [m.model_id for m in list_models(warehouse, tgage_run) if m.status == "active"]
 
 
