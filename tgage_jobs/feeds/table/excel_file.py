@@ -1,6 +1,7 @@
 """Tables in Excel workbooks."""
 
 import re
+import tempfile
 import warnings
 from collections.abc import Iterator
 from datetime import date, datetime, time
@@ -15,6 +16,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from tgage_jobs.errors import TGAgeError
+from tgage_jobs.feeds.private_folder import private_folder
 from tgage_jobs.feeds.sheets import HEADER_WITHIN_ROWS
 from tgage_jobs.feeds.table import excel_xml
 from tgage_jobs.feeds.table.grid import (
@@ -142,11 +144,17 @@ def write(rows: list[list[Any]], path: Path, untyped: bool = False) -> None:
     """Where the rows are `untyped`, text that a number shows in the same way becomes a number."""
     if len(rows) > _MOST_ROWS:
         raise TGAgeError(f"Excel holds at most {_MOST_ROWS:,} rows. Write CSV or Parquet instead.")
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("Scores")
-    for row in rows:
-        sheet.append([_cell(sheet, value, untyped) for value in row])
-    book.save(path)
+    # openpyxl gathers the rows in a temporary file, and has no option that says where.
+    with private_folder() as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, str(folder)
+        try:
+            book = openpyxl.Workbook(write_only=True)
+            sheet = book.create_sheet("Scores")
+            for row in rows:
+                sheet.append([_cell(sheet, value, untyped) for value in row])
+            book.save(path)
+        finally:
+            tempfile.tempdir = usual
 
 
 def _cell(sheet: Any, value: Any, untyped: bool) -> Any:
