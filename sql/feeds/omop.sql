@@ -41,8 +41,8 @@ SELECT
         ELSE concat_ws(
             '-',
             person.year_of_birth,
-            lpad(person.month_of_birth, 2, '0'),
-            lpad(coalesce(nullif(person.day_of_birth, '0'), '15'), 2, '0')
+            ltrim(person.month_of_birth, '0'),
+            coalesce(nullif(person.day_of_birth, '0'), '15')
         )
     END AS birth_date,
     CASE person.gender_concept_id
@@ -89,15 +89,16 @@ LEFT JOIN location ON care_site.location_id = location.location_id;
 
 INSERT INTO staged_class VALUES
     ('42898160', 'stay'),  -- Non-hospital institution
-    ('8615', 'stay'),  -- Assisted living facility
+    ('38004301', 'stay'),  -- Assisted living facility
+    ('8615', 'stay'),  -- The same, as a place of service
     ('8676', 'stay'),  -- Nursing facility
     ('8827', 'stay'),  -- Custodial care facility
     ('8863', 'stay'),  -- Skilled nursing facility
-    ('9201', 'hospital'),
-    ('8717', 'hospital'),
+    ('9201', 'hospital'),  -- Inpatient visit
+    ('8717', 'hospital'),  -- Inpatient hospital
     ('262', 'hospital'),  -- Emergency room, then inpatient
-    ('9203', 'emergency'),
-    ('8870', 'emergency');
+    ('9203', 'emergency'),  -- Emergency room visit
+    ('8870', 'emergency');  -- Emergency room, hospital
 
 INSERT INTO staged_visit BY NAME
 SELECT

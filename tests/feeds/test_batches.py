@@ -119,6 +119,17 @@ def test_what_is_left_or_doubtful_is_noted(read):
     )
 
 
+@pytest.mark.parametrize("foot", ["Total,,,", "TOTAL:,2,,1", ',Grand total,"1,200.5",', "Count,2"])
+def test_a_row_of_totals_is_left_and_counted(read, foot):
+    assert read(CLEAN + foot) == (ROWS, ("left 1 row of totals",))
+
+
+def test_a_record_that_only_begins_like_a_total_is_taken(read):
+    rows = [("Total", "Total Care"), ("sum-1", "12"), ("Summit", "7")]
+    text = "facility_id,name\n" + "\n".join(map(",".join, rows))
+    assert read(text, "facility.csv") == (rows, ())
+
+
 def test_na_is_sodium_as_a_code_and_empty_as_a_unit(read):
     header = "observation_id,resident_id,code,value,unit,observed_at\n"
     rows, _ = read(header + "1,007,NA,140,NA,3/25/2024 2:05 pm\n", "observation.csv")

@@ -14,6 +14,7 @@ from tgage_jobs.relations import Relation
 
 LONGEST_KEY = 200
 ROWS_PER_CHUNK = 100_000
+ROUNDED_ID = r"\d[.,]\d+[eE]\+\d+"
 # What exports write for an empty cell. Not in required columns, where NA is a code for sodium.
 EMPTY_TEXTS = r"('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN')"
 
@@ -43,6 +44,8 @@ def prepare_batch(
         *(f"left the column {header!r}, which the mirror lacks" for header in sheet.ignored),
         *_handle_empty_cells(workspace, sheet, relation),
     ]
+    if sheet.totals:
+        notes.append(f"left {rows(sheet.totals)} of totals")
     _check_ids(workspace, sheet, relation)
     if repeats := _remove_repeats(workspace, sheet, relation):
         notes.append(f"left {rows(repeats)} that the file has more than once")
@@ -70,10 +73,10 @@ def _handle_empty_cells(workspace: Workspace, sheet: Sheet, relation: Relation) 
 
 def _check_ids(workspace: Workspace, sheet: Sheet, relation: Relation) -> None:
     for column in _identifying(relation):
-        too_long, rounded = workspace.row(rf"""
+        too_long, rounded = workspace.row(f"""
             SELECT
                 min(file_row) FILTER (length({column}) > {LONGEST_KEY}),
-                min(file_row) FILTER (regexp_full_match({column}, '\d[.,]\d+[eE]\+\d+'))
+                min(file_row) FILTER (regexp_full_match({column}, '{ROUNDED_ID}'))
             FROM {sheet.table}
         """)
         if too_long:

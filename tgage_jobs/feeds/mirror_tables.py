@@ -38,9 +38,7 @@ def create_from(connection: psycopg.Connection, schema: str, batch: Batch) -> Ta
     return Taken(batch.count, 0, 0, (*batch.notes, *_orphans(connection, schema, table, batch)))
 
 
-def merge_from(
-    connection: psycopg.Connection, schema: str, batch: Batch, check_ids: bool = False
-) -> Taken:
+def merge_from(connection: psycopg.Connection, schema: str, batch: Batch, check_ids: bool) -> Taken:
     """Add new rows and correct changed ones, in the batch's columns alone."""
     relation, table = batch.relation, Identifier(schema, batch.relation.name)
     incoming = Identifier("pg_temp", "incoming")

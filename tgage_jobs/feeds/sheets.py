@@ -18,6 +18,9 @@ HEADER_WITHIN_ROWS = 50
 MOST_BYTES_IN_A_ROW = 100_000
 MOST_COLUMNS = 1_000
 SPACES = " \t\n\r\u00a0\u200b\ufeff"
+SUMMARY_WORDS = "(grand |sub)?(totals?|sum|count|average|avg|mean|median)"
+# A row's cells, joined by spaces: one of those words, and then nothing but figures.
+_TOTAL = rf"(?i)\s*{SUMMARY_WORDS}:?(\s+[-+]?[\d.,]+(e[-+]\d+|%)?)*\s*"
 # When it pads rows, DuckDB lets an unclosed quote swallow the rest of a file, and so this line.
 _LAST_LINE = "\x02end"
 _MEND = "Mend it, or export the file again if it was cut short."
@@ -27,13 +30,15 @@ _MEND = "Mend it, or export the file again if it was cut short."
 class Sheet:
     """`table` has `file_row`, as a spreadsheet numbers it, and `columns` as trimmed text.
 
-    An empty cell is NULL. `ignored` are the headers that were not asked for.
+    An empty cell is NULL. `ignored` are the headers that were not asked for, and `totals` counts
+    the rows that were left for summing up the others.
     """
 
     file_name: str
     table: str
     columns: tuple[str, ...]
-    ignored: tuple[str, ...]
+    ignored: tuple[str, ...] = ()
+    totals: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class _Cells:
     source: str
     headers: list[str]
     texts: list[str]
+    totals: int = 0
 
 
 def read_sheet(
@@ -79,7 +85,8 @@ def read_sheet(
     ignored = (
         header.strip() for header, name in zip(cells.headers, names, strict=True) if not name
     )
-    return Sheet(path.name, table, tuple(filter(None, names)), tuple(filter(None, ignored)))
+    columns = tuple(filter(None, names))
+    return Sheet(path.name, table, columns, tuple(filter(None, ignored)), cells.totals)
 
 
 def _header_key(header: str) -> str:
@@ -103,11 +110,7 @@ def _trimmed(text: str) -> str:
 
 def _parquet_cells(workspace: Workspace, path: Path) -> _Cells:
     path.open("rb").close()  # So that a file we may not read is not called damaged.
-    # DuckDB takes a path for a pattern, and a folder may well be named "export [1]".
-    link = workspace.folder / "input.parquet"
-    link.unlink(missing_ok=True)
-    link.symlink_to(path.resolve())
-    file = f"read_parquet({literal(link)}, hive_partitioning = false)"
+    file = f"read_parquet({workspace.plain_name(path)}, hive_partitioning = false)"
     headers, texts = [], []
     for header, kind, *_ in workspace.database.execute(f"DESCRIBE FROM {file}").fetchall():
         column = identifier(header)
@@ -141,6 +144,9 @@ def _csv_cells(workspace: Workspace, path: Path, known: Collection[str]) -> _Cel
         f"trim({cell}) = {literal(name.strip())}" for cell, name in named.items()
     )
     workspace.database.execute(f"DELETE FROM cells WHERE {_blank(cells)} OR ({repeats_header})")
+    (totals,) = workspace.row(
+        f"DELETE FROM cells WHERE regexp_full_match(concat_ws(' ', {', '.join(cells)}), '{_TOTAL}')"
+    )
     is_short = f"{cells[width - 1]} IS NULL"
     if ragged := workspace.row(f"""
         SELECT file_row, {is_short} FROM cells WHERE {is_short} OR NOT {_blank(cells[width:])}
@@ -152,7 +158,7 @@ def _csv_cells(workspace: Workspace, path: Path, known: Collection[str]) -> _Cel
             else f"more cells than the header. Quote any cell that holds {header.separator!r}."
         )
         raise TGAgeError(f"In {path.name}, row {ragged[0]} has {fault}")
-    return _Cells("cells", list(named.values()), [_trimmed(cell) for cell in named])
+    return _Cells("cells", list(named.values()), [_trimmed(cell) for cell in named], totals)
 
 
 def _split_rows(
@@ -203,6 +209,10 @@ def _find_header(path: Path, top: list[str], known: Collection[str]) -> _Header:
             "Add a row that names the columns, separated by commas, semicolons, tabs or bars."
         )
     header = candidates[named.index(max(named))]
-    if len(header.names) > MOST_COLUMNS:
-        raise TGAgeError(f"{path.name} has over {MOST_COLUMNS:,} columns. Remove the unused ones.")
+    check_width(path, len(header.names))
     return header
+
+
+def check_width(path: Path, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise TGAgeError(f"{path.name} has over {MOST_COLUMNS:,} columns. Remove the unused ones.")

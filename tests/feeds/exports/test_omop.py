@@ -117,3 +117,32 @@ def test_another_sources_ids_are_refused_until_they_have_a_prefix(loader):
         "oak-1 1951-08-09",
     ]
     assert "resident: 0 new, 1 corrected" in loader.load("omop", other, ids=Ids(same_source=True))
+
+
+def test_each_kind_of_long_term_visit_is_a_stay(loader):
+    concepts = ["38004301", "42898160", "8615", "8676", "8827", "8863"]
+    header = EXPORT["VISIT_OCCURRENCE.csv"].splitlines(keepends=True)[0]
+    visits = "".join(f"{one},1,{one},2023-01-10,,,\n" for one in [*concepts, "9202"])
+    loader.load("omop", EXPORT | {"VISIT_OCCURRENCE.csv": header + visits})
+    assert loader.stored("encounter", "encounter_id") == concepts
+
+
+def test_a_number_that_a_spreadsheet_reshaped_is_refused_and_not_misread(loader):
+    for person, message in {
+        "1,8532,1.94E+03,3,25": "row 2, year_of_birth is not a plain whole number",
+        '1,8532,"2,000",3,25': "row 2, year_of_birth is not a plain whole number",
+        "1,8.53E+03,1940,3,25": "row 2, gender_concept_id is not a plain whole number",
+        "1,8532,1940,3,125": "row 2, birth_date is not a date",
+    }.items():
+        with pytest.raises(TGAgeError, match=rf"PERSON\.csv, {message}"):
+            loader.load("omop", EXPORT | {"PERSON.csv": PERSON + person})
+
+
+def test_person_one_thousand_is_not_person_one(loader):
+    deaths = 'person_id,death_date\n"1,000",2023-07-04\n'
+    people = PERSON + '1,8532,1940,03,5\n"1,000",8507,1938,11,02\n'
+    loader.load("omop", EXPORT | {"PERSON.csv": people, "DEATH.csv": deaths})
+    assert loader.stored("resident", "resident_id birth_date death_date") == [
+        "1 1940-03-05 -",
+        "1,000 1938-11-02 2023-07-04",
+    ]

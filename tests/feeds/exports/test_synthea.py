@@ -85,3 +85,11 @@ def test_a_fault_names_the_file_and_row(loader):
         loader.load("synthea", faulty)
     with pytest.raises(TGAgeError, match=r"has no patients\.csv"):
         loader.load("synthea", {"PERSON.csv": ""})
+
+
+def test_a_row_of_totals_is_no_patient(loader):
+    report = loader.load(
+        "synthea", EXPORT | {"csv/patients.csv": EXPORT["csv/patients.csv"] + "Total,,,2\n"}
+    )
+    assert loader.stored("resident", "resident_id") == ["a", "b"]
+    assert "Left 1 row of totals in patients." in report

@@ -54,7 +54,7 @@ def stage(workspace: Workspace, directory: Path, rules: DateRules) -> Staged:
         run_in_zone(workspace, "fhir", rules)
         workspace.database.execute("DROP TABLE version")
         for table, (kind, types) in _DATES.items():
-            respell_dates(workspace, Sheet(_source(kind), table, tuple(types), ()), types, rules)
+            respell_dates(workspace, Sheet(_source(kind), table, tuple(types)), types, rules)
     kinds = {"resident": "Patient", "encounter": "Encounter", "observation": "Observation"}
     return Staged(
         {relation: _source(kind) for relation, kind in kinds.items()},

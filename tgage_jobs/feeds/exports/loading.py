@@ -156,7 +156,7 @@ def _relations(
             continue
         mapped = {*workspace.database.table(table).columns} - staged.silent_on
         columns = tuple(column for column in relation.columns if column in mapped)
-        sheet = Sheet(staged.sources.get(name, f"the export's {name} rows"), table, columns, ())
+        sheet = Sheet(staged.sources.get(name, f"the export's {name} rows"), table, columns)
         with step(f"Checking {name}"):
             add_prefix(workspace, sheet, export.ids.prefix)
             batch = prepare_batch(workspace, sheet, relation, rules)

@@ -1,5 +1,6 @@
 """What reading an export tells the load, besides the rows in the staged tables."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,16 +29,25 @@ def files_under(directory: Path) -> list[Path]:
     """Every file at any depth, but for hidden ones."""
     if not directory.is_dir():
         raise TGAgeError(f"{directory} is not a folder. Give the folder that holds the export.")
-    return sorted(
-        path
-        for path in directory.rglob("*")
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(directory).parts)
-    )
+
+    # Passing over a folder would load part of the export as though it were the whole.
+    def refuse(error: OSError) -> None:
+        raise TGAgeError(f"Cannot read {directory}, or a folder in it: {error.strerror}.")
+
+    paths, seen = [], set()
+    for parent, folders, files in os.walk(directory, onerror=refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths += [Path(parent, name) for name in files if not name.startswith(".")]
+    return sorted(paths)
 
 
 def unread(directory: Path, paths: list[Path]) -> tuple[str, ...]:
     """Files are counted by kind, since one may be named after a patient."""
+    if not paths:
+        return ()
     kinds = sorted({path.suffix.lower() or "no suffix" for path in paths})
-    return (f"Left {len(paths):,} other file(s) in {directory} ({', '.join(kinds)}).",) * bool(
-        paths
-    )
+    return (f"Left {len(paths):,} other file(s) in {directory} ({', '.join(kinds)}).",)

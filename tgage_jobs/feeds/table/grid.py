@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from tgage_jobs.errors import TGAgeError
-from tgage_jobs.feeds.sheets import HEADER_WITHIN_ROWS, MOST_COLUMNS, SPACES
+from tgage_jobs.feeds.sheets import HEADER_WITHIN_ROWS, MOST_COLUMNS, SPACES, check_width
 
 MOST_BYTES = 100_000_000
 MOST_CELLS = 5_000_000
@@ -84,8 +84,7 @@ def best_header(rows: Sequence[Sequence[str]], count_known: CountKnown) -> tuple
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise TGAgeError(f"{path.name} has over {MOST_COLUMNS:,} columns. Remove the unused ones.")
+    check_width(path, columns)
     if rows * columns > MOST_CELLS:
         raise TGAgeError(f"{path.name} has over {MOST_CELLS:,} cells. {TOO_LARGE}")
 

@@ -44,8 +44,8 @@ def _batches(
         columns = {column: _texts(frame[column]) for column in frame}
         numbers = visits.grid.row_number(frame.index.to_numpy(int))
         workspace.database.from_arrow(pa.table({"file_row": numbers, **columns})).create(name)
-        sheet = Sheet(visits.grid.path.name, name, tuple(columns), ())
-        yield prepare_batch(workspace, sheet, RELATIONS[name], DateRules(visits.zone, None))
+        sheet = Sheet(visits.grid.path.name, name, tuple(columns))
+        yield prepare_batch(workspace, sheet, RELATIONS[name], DateRules(visits.zone))
 
 
 def _texts(column: pd.Series) -> pa.Array:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pandas as pd
 
+from tgage_jobs.feeds.batches import ROUNDED_ID
 from tgage_jobs.feeds.table import outcomes
 from tgage_jobs.feeds.table.people import differing, read_people
 from tgage_jobs.feeds.table.relations import store_frames
@@ -17,7 +18,6 @@ from tgage_jobs.warehouse.readings import Readings
 from tgage_jobs.warehouse.servers import Warehouse
 
 _ROWS_A_BATCH = 10_000
-_ROUNDED_ID = r"\d[.,]\d+[eE]\+\d+"
 
 
 def read_features(warehouse: Warehouse, visits: Visits) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -50,7 +50,7 @@ def _people(visits: Visits) -> pd.DataFrame:
         visits.faults.setdefault(at, Fault("the row", "has no date. Add one, or give --as-of"))
 
     ids = people.resident_id
-    is_doubtful = differing(people).any(axis=1) | ids.str.fullmatch(_ROUNDED_ID, na=True)
+    is_doubtful = differing(people).any(axis=1) | ids.str.fullmatch(ROUNDED_ID, na=True)
     is_alone = (
         undated
         | ids.isin(ids[is_doubtful])

@@ -21,6 +21,7 @@ from tgage_jobs.feeds.date_spelling import (
     order_shown_by,
     parse_moment,
 )
+from tgage_jobs.feeds.sheets import SUMMARY_WORDS
 from tgage_jobs.feeds.table.grid import UNCALCULATED
 from tgage_jobs.feeds.table.headers import HeaderReader
 from tgage_jobs.feeds.table.layout import find_layout
@@ -30,7 +31,7 @@ from tgage_jobs.settings import Settings
 
 _DATES = ("birth_date", "date", "admitted_on", "discharged_on", "death_date", "followed_until")
 _EMPTY = {"", ".", "--", "–", "—", *EMPTY_MARKERS} - {"none"}
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|count|average|avg|mean|median)\b", re.IGNORECASE)
+_SUMMARY = re.compile(rf"{SUMMARY_WORDS}\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
