@@ -1,4 +1,5 @@
-"""Long studies, on the same data and databases as the quick checks."""
+"""Long studies, on the same data as the quick checks."""
 
-from validation.conftest import *  # noqa: F403
-from validation.conftest import _isolated_environment, _model_url  # noqa: F401
+from validation.conftest import nhanes_url, shared
+
+__all__ = ["nhanes_url", "shared"]

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import *  # noqa: F403
-from tests.conftest import _isolated_environment, _model_url  # noqa: F401
 from tgage_jobs.jobs.load import load_mirror
 from tgage_jobs.settings import load_settings
 from tgage_jobs.warehouse.servers import Warehouse

@@ -35,10 +35,8 @@ def _two_facilities_url(new_database, _model_url):
 
 
 @pytest.fixture
-def owner(new_database, _two_facilities_url):
-    site = Site(new_database(like=_two_facilities_url))
-    with site.connection:
-        yield site
+def owner(copy_site, _two_facilities_url):
+    return copy_site(_two_facilities_url)
 
 
 @pytest.fixture

@@ -32,10 +32,8 @@ def fitted_url(new_database, operator_url, operator, quick_preset):
 
 
 @pytest.fixture
-def fitted(new_database, fitted_url):
-    site = Site(new_database(like=fitted_url))
-    with site.connection:
-        yield site
+def fitted(copy_site, fitted_url):
+    return copy_site(fitted_url)
 
 
 @pytest.fixture

@@ -60,11 +60,9 @@ def _homes_url(new_database, _model_url):
 
 
 @pytest.fixture
-def homes(new_database, _homes_url):
+def homes(copy_site, _homes_url):
     """Four facilities after two nights. The role elm_nurse may read elm."""
-    site = Site(new_database(like=_homes_url))
-    with site.connection:
-        yield site
+    return copy_site(_homes_url)
 
 
 @pytest.fixture

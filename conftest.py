@@ -1,7 +1,8 @@
-"""One real Postgres cluster for the test run, and a fresh database in it for each test."""
+"""For tests, validation and studies: one real Postgres cluster, and a database for each test."""
 
 import itertools
 import os
+from contextlib import ExitStack
 from datetime import date
 
 import psycopg
@@ -53,6 +54,19 @@ def new_database(tmp_path_factory):
 
 
 @pytest.fixture
+def copy_site(new_database):
+    """Opens a site on a copy of the database at a URL, until the test ends."""
+    with ExitStack() as connections:
+
+        def copy(url):
+            site = Site(new_database(like=url))
+            connections.enter_context(site.connection)
+            return site
+
+        yield copy
+
+
+@pytest.fixture
 def database_url(new_database):
     return new_database()
 
@@ -94,15 +108,11 @@ def mirror(database_url):
 
 
 @pytest.fixture
-def site(new_database, _model_url):
+def site(copy_site, _model_url):
     """An empty mirror, and an active model."""
-    site = Site(new_database(like=_model_url))
-    with site.connection:
-        yield site
+    return copy_site(_model_url)
 
 
 @pytest.fixture
-def operator_site(new_database, operator_url):
-    site = Site(new_database(like=operator_url))
-    with site.connection:
-        yield site
+def operator_site(copy_site, operator_url):
+    return copy_site(operator_url)
