@@ -150,7 +150,10 @@ def test_a_daily_feed_that_stops_is_held_on_the_fourth_day(site, night):
             site.observe(name, "pulse", "70", on=day)
     assert night("2024-03-01").status == night("2024-03-04").status == "succeeded"
     night("2024-03-05")
-    assert held(site) == {"elm": "no new vitals for 4 days, where up to 3 would be usual"}
+    assert held(site) == {
+        "elm": "no new vitals for 4 days, where up to 3 would be usual"
+        " (the last here was on 2024-03-01)"
+    }
 
 
 def test_labs_that_stop_are_held_though_vitals_go_on(site, night):

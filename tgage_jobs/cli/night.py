@@ -7,6 +7,7 @@ from typer import BadParameter, Option
 from tgage_jobs.cli.app import app, open_warehouse, succeeded
 from tgage_jobs.cli.options import AsOf, BackboneName, ClockName, FeatureSet, Population, PresetName
 from tgage_jobs.clocks.age_gap.presets import asked_for
+from tgage_jobs.errors import TGAgeError
 
 
 @app.command()
@@ -83,14 +84,23 @@ def score(
 
 @app.command()
 def accept(
-    facility: Annotated[str, Option(help="The held facility's id.")],
     reason: Annotated[str, Option(help="Why the change is real.")],
+    facility: Annotated[str | None, Option(help="The held facility's id.")] = None,
+    held_for: Annotated[
+        str | None,
+        Option(metavar="WORDS", help='Or all that are held for this alone: "no new transfers".'),
+    ] = None,
 ) -> None:
     """Take a held facility's new state as its baseline."""
-    from tgage_jobs.jobs.operate import accept
+    from tgage_jobs.jobs.operate import accept, accept_held_for
 
-    print(f"Accepted for {facility}: {accept(open_warehouse(), facility, reason)}.")
-    print("It will publish at the next `tgage score`.")
+    if facility and not held_for:
+        print(f"Accepted for {facility}: {accept(open_warehouse(), facility, reason)}.")
+    elif held_for and not facility:
+        print(f"Facilities accepted: {len(accept_held_for(open_warehouse(), held_for, reason)):,}.")
+    else:
+        raise TGAgeError("Say what to accept: either --facility ID or --held-for WORDS.")
+    print("What was accepted will publish at the next `tgage score`.")
 
 
 @app.command()

@@ -10,10 +10,30 @@ from tgage_jobs.warehouse.servers import Warehouse
 
 def accept(warehouse: Warehouse, facility_id: str, reason: str) -> str:
     """Returns what the facility was held for."""
-    if not reason.strip():
-        raise TGAgeError("Say in --reason why the change is real. It is kept in tgage.acceptances.")
+    _require_reason(reason)
     with warehouse.results("accept the facility") as connection:
         return facilities.accept(connection, facility_id, reason)
+
+
+def accept_held_for(warehouse: Warehouse, finding: str, reason: str) -> list[str]:
+    """Accept each facility whose every finding has these words, and return their ids."""
+    _require_reason(reason)
+    with warehouse.results("accept the facilities") as connection:
+        chosen = [
+            facility_id
+            for facility_id, held_for in facilities.held_reasons(connection).items()
+            if all(finding in each for each in held_for.split("; "))
+        ]
+        if not chosen:
+            raise TGAgeError(f'No facility is held for "{finding}" alone. See `tgage status`.')
+        for facility_id in chosen:
+            facilities.accept(connection, facility_id, reason)
+    return chosen
+
+
+def _require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise TGAgeError("Say in --reason why the change is real. It is kept in tgage.acceptances.")
 
 
 def list_models(warehouse: Warehouse, run_id: int | None = None) -> list[Model]:

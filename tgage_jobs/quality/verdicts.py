@@ -30,7 +30,7 @@ class Verdicts:
     def check_input(self) -> None:
         tonight, before = self._tonight, self._published
         self._judge("mirror/census", census_profile(tonight, before.baselines))
-        self._judge("mirror/freshness", freshness_profile(tonight.reading_days))
+        self._judge("mirror/freshness", freshness_profile(tonight))
         self._judge(
             "features/measures", measure_profile(tonight, before.baselines, before.measures)
         )

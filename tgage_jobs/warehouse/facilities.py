@@ -16,6 +16,15 @@ def known_ids(connection: Connection) -> list[str]:
     return [name for (name,) in connection.execute("SELECT facility_id FROM tgage_store.facility")]
 
 
+def held_reasons(connection: Connection) -> dict[str, str]:
+    """It locks them, in id order as a night does, so that the reasons stay true."""
+    held = connection.execute(
+        "SELECT facility_id, held_reason FROM tgage_store.facility"
+        ' WHERE held_baseline IS NOT NULL ORDER BY facility_id COLLATE "C" FOR NO KEY UPDATE'
+    )
+    return dict(held.fetchall())
+
+
 def accept(connection: Connection, facility_id: str, reason: str) -> str:
     """Make the held night the baseline. Returns what the facility was held for."""
     parameters = {"facility_id": facility_id, "reason": reason, "login": getpass.getuser()}

@@ -11,6 +11,7 @@ from tgage_jobs.warehouse.features import input_table
 from tgage_jobs.warehouse.history import entry_counts, forget_silent_feeds, history_table
 from tgage_jobs.warehouse.mirror import Mirror
 from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.rhythms import feed_rhythms
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Tonight:
     residents: pd.DataFrame  # The census, with a column for each input.
     latest: pd.DataFrame  # By resident and measure.
     reading_days: pd.DataFrame
+    feed_rhythms: pd.DataFrame
     quarantine: pd.DataFrame
     # The last accepted night, as the mirror has it now. Counting the same residents' rows of the
     # same days again shows a loss exactly, however small the facility and whoever has left since.
@@ -46,6 +48,7 @@ def extract(mirror: Mirror, facility_ids: list[str], accepted_census: pd.DataFra
         residents=residents,
         latest=latest.join(whose, on="subject").astype({"measure": str}),
         reading_days=readings.days(),
+        feed_rhythms=feed_rhythms(mirror, whose),
         quarantine=quarantine.join(whose, on="subject").drop(columns="subject"),
         recount=Readings(mirror, accepted_census).counts(),
         entry_recount=entry_counts(accepted_census.join(history_table(mirror, accepted_census))),
