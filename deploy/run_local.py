@@ -10,9 +10,9 @@ from filelock import FileLock, Timeout
 
 from deploy.local_stack import LocalStack
 from tgage_jobs.errors import TGAgeError
-from tgage_jobs.feeds.mirror_store import mirror_origin
 from tgage_jobs.feeds.synthetic import Operator
 from tgage_jobs.jobs.demo import load_synthetic
+from tgage_jobs.jobs.sources import origin_of_records
 from tgage_jobs.settings import load_settings
 from tgage_jobs.terminal.messages import show_messages
 from tgage_jobs.warehouse.cluster import PrivateCluster
@@ -53,10 +53,10 @@ def run(cleanup: ExitStack) -> None:
 def load_demo_if_empty(warehouse: Warehouse) -> None:
     """Only into the private cluster. Real records that are loaded later replace the demo's."""
     settings = warehouse.settings
-    if settings.database_url or settings.mirror_url:
+    if settings.database_url:
         return
     with warehouse.results("look at the mirror") as connection:
-        origin = mirror_origin(connection, settings.mirror_schema)
+        origin = origin_of_records(warehouse, connection)
     if origin is None:
         load_synthetic(warehouse, Operator(as_of=settings.run_date(None)))
 

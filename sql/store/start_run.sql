@@ -1,7 +1,7 @@
 -- Fixes the run's date and models. A date before the newest night makes it a backfill.
 INSERT INTO
     tgage_store.run (
-        kind, as_of, backfill, whole_operator, synthetic, primary_clock, models
+        kind, as_of, backfill, whole_operator, synthetic, remote_mirror, primary_clock, models
     )
 VALUES (
     %(kind)s,
@@ -13,6 +13,7 @@ VALUES (
     ),
     %(whole_operator)s,
     %(synthetic)s,
+    %(remote_mirror)s,
     %(primary_clock)s,
     (SELECT coalesce(jsonb_object_agg(clock, model_id), '{}') FROM tgage_store.active_model)
 )

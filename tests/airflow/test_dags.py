@@ -10,12 +10,14 @@ from types import SimpleNamespace
 import pytest
 from airflow.sdk import BaseNotifier
 from airflow.sdk.exceptions import AirflowFailException, AirflowTaskTimeout
+from airflow.secrets.environment_variables import EnvironmentVariablesBackend
 from psycopg.conninfo import conninfo_to_dict
 
 from tgage_jobs.errors import TGAgeError, TooFewDeathsError, TransientError
 from tgage_jobs.jobs.dag_files import copy_dag_files
-from tgage_jobs.jobs.score import start_night
-from tgage_jobs.orchestration.connections import open_warehouse
+from tgage_jobs.jobs.refit import refit
+from tgage_jobs.jobs.score import score, start_night
+from tgage_jobs.orchestration.connections import open_results_of, open_run, open_warehouse
 from tgage_jobs.orchestration.night import has_slow_model
 from tgage_jobs.orchestration.notices import notify_of_failure
 from tgage_jobs.orchestration.steps import run_date, safe_failure
@@ -161,6 +163,57 @@ class TestConnections:
     def test_a_worker_never_makes_a_private_cluster(self):
         with pytest.raises(TGAgeError, match="Add the Airflow connection tgage_results"):
             open_warehouse()
+
+
+class TestAMirrorThatGoesMissing:
+    """The results database has residents in a schema `ehr` of its own, which nobody means."""
+
+    @pytest.fixture(autouse=True)
+    def store(self, site, copy_site, _model_url, monkeypatch):
+        site.wing("old", 2)
+        remote = copy_site(_model_url)
+        remote.wing("elm", 2)
+        address = conninfo_to_dict(remote.url)
+        stored = {"host": address["host"], "login": address["user"], "schema": address["dbname"]}
+        store = SimpleNamespace(is_up=True)
+
+        def read_secret(backend, conn_id, team_name=None):
+            if not store.is_up:
+                raise ConnectionError
+            return json.dumps({"conn_type": "postgres", **stored})
+
+        monkeypatch.setattr(EnvironmentVariablesBackend, "get_conn_value", read_secret)
+        monkeypatch.setenv("TGAGE_DATABASE_URL", site.url)
+        return store
+
+    def test_a_step_waits_for_it_and_the_failure_can_still_be_recorded(self, store):
+        run_id = start_night(open_warehouse(), None).run_id
+        store.is_up = False
+        with pytest.raises(TransientError, match="this run began with one outside"):
+            open_run(run_id)
+        assert open_results_of(run_id)[1].status == "running"
+        store.is_up = True
+        assert open_run(run_id)[0].mirror_is_remote
+
+    def test_no_run_starts_without_it_until_the_move_is_declared(self, site, store):
+        day = date(2024, 3, 1)
+        score(open_warehouse(), day)
+        store.is_up = False
+        for start in (score, refit):
+            with pytest.raises(TransientError, match="the last run read one outside"):
+                start(open_warehouse(), day)
+        assert set(site.view("current_scores").facility_id) == {"elm"}
+
+        site.settings["mirror_url"] = site.url
+        score(site.warehouse, day)
+        assert start_night(open_warehouse(), day).remote_mirror is False
+
+    def test_a_first_run_that_missed_it_goes_no_further_once_it_is_found(self, store):
+        store.is_up = False
+        run_id = start_night(open_warehouse(), None).run_id
+        store.is_up = True
+        with pytest.raises(TGAgeError, match="Start a new run"):
+            open_run(run_id)
 
 
 class Pager(BaseNotifier):

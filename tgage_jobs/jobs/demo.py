@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.feeds.date_columns import DateRules
 from tgage_jobs.feeds.mirror_files import load_mirror
-from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror, mirror_origin
+from tgage_jobs.feeds.mirror_store import drop_synthetic_mirror
 from tgage_jobs.feeds.synthetic import Operator, write_mirror
 from tgage_jobs.jobs.refit import refit
 from tgage_jobs.jobs.report import report
 from tgage_jobs.jobs.score import score
+from tgage_jobs.jobs.sources import origin_of_records
 from tgage_jobs.progress import track
 from tgage_jobs.warehouse.connections import Connection
 from tgage_jobs.warehouse.demo_results import forget_demo_results, has_real_results
@@ -78,10 +79,8 @@ def load_synthetic(warehouse: Warehouse, operator: Operator) -> None:
 
 
 def _refuse_real_data(warehouse: Warehouse, connection: Connection) -> None:
-    settings = warehouse.settings
-    origin = mirror_origin(connection, settings.mirror_schema)
-    is_elsewhere = settings.mirror_url or settings.mirror_sql
-    if is_elsewhere or origin not in (None, "synthetic") or has_real_results(connection):
+    origin = origin_of_records(warehouse, connection)
+    if origin not in (None, "synthetic") or has_real_results(connection):
         raise TGAgeError(
             "This TGAge is set up for real records, and the demo will not mix its own with them.\n"
             "Run it apart: TGAGE_HOME=~/tgage-demo TGAGE_DATABASE_URL= TGAGE_MIRROR_URL= "

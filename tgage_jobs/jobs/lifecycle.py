@@ -8,7 +8,7 @@ from pathlib import Path
 from tgage_jobs.clocks.interface import Runtime
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.explaining.explainer import ExplainedClock, load_explained
-from tgage_jobs.feeds.mirror_store import mirror_origin
+from tgage_jobs.jobs.sources import origin_of_records, require_usual_mirror
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import models, runs
 from tgage_jobs.warehouse.demo_results import forget_demo_results, has_real_results
@@ -29,9 +29,8 @@ def start_run(
     settings = warehouse.settings
     as_of = settings.run_date(as_of)
     with warehouse.results("start the run") as connection:
-        is_elsewhere = settings.mirror_url or settings.mirror_sql
-        origin = None if is_elsewhere else mirror_origin(connection, settings.mirror_schema)
-        synthetic = origin == "synthetic"
+        require_usual_mirror(warehouse, connection)
+        synthetic = origin_of_records(warehouse, connection) == "synthetic"
         if not synthetic:
             forget_demo_results(connection)
         elif has_real_results(connection):
@@ -45,6 +44,7 @@ def start_run(
             as_of,
             primary_clock=settings.primary_clock,
             synthetic=synthetic,
+            remote_mirror=warehouse.mirror_is_remote,
             whole_operator=whole_operator,
         )
         if kind == "score" and run.primary_clock not in run.models:

@@ -7,6 +7,7 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 from psycopg.pq import Conninfo
 
 from tgage_jobs.errors import TransientError
+from tgage_jobs.jobs.sources import require_mirror_of
 from tgage_jobs.settings import load_settings
 from tgage_jobs.warehouse import runs
 from tgage_jobs.warehouse.runs import Run
@@ -34,6 +35,13 @@ def open_warehouse() -> Warehouse:
 
 
 def open_run(run_id: int) -> tuple[Warehouse, Run]:
+    warehouse, run = open_results_of(run_id)
+    require_mirror_of(run, warehouse)
+    return warehouse, run
+
+
+def open_results_of(run_id: int) -> tuple[Warehouse, Run]:
+    """For a step that leaves the mirror alone, and must work even where that cannot be found."""
     warehouse = open_warehouse()
     with warehouse.results("read the run") as connection:
         return warehouse, runs.get(connection, run_id)

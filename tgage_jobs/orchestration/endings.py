@@ -17,7 +17,7 @@ def record_outcome(tgage_run: int | None) -> dict[str, Any]:
 
 def conclude(tgage_run: int | None, summary: str | None = None) -> dict[str, Any]:
     """The run's counts. Airflow gives a run the state of its last task, so this one judges."""
-    from tgage_jobs.orchestration.connections import open_run
+    from tgage_jobs.orchestration.connections import open_results_of
     from tgage_jobs.warehouse import runs
 
     context = get_current_context()
@@ -27,7 +27,7 @@ def conclude(tgage_run: int | None, summary: str | None = None) -> dict[str, Any
         if reasons := skip_reasons(context):
             raise AirflowSkipException(reasons[0])
         raise TGAgeError("\n".join(why))
-    warehouse, run = open_run(tgage_run)
+    warehouse, run = open_results_of(tgage_run)
     if run.status in ("running", "failed"):
         with warehouse.results("record the failure") as connection:
             message = "\n".join(filter(None, [*why, summary]))

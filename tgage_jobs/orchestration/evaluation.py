@@ -45,9 +45,12 @@ def write_report(tgage_run: str, study: str) -> str:
     """Fit each model on some residents, judge it on the others, and return the report's path."""
     from tgage_jobs.evaluation.report import PAGE
     from tgage_jobs.jobs.evaluate import evaluate
+    from tgage_jobs.jobs.sources import require_usual_mirror
     from tgage_jobs.orchestration.connections import open_warehouse
 
     context, warehouse = get_current_context(), open_warehouse()
+    with warehouse.results("read the last run") as connection:
+        require_usual_mirror(warehouse, connection)
     asked, settings = context["params"], warehouse.settings
     request = Request(
         settings.run_date(run_date(context)),

@@ -20,6 +20,7 @@ class Run:
     as_of: date
     backfill: bool
     synthetic: bool
+    remote_mirror: bool | None  # None for a run of the first release.
     primary_clock: str
     models: dict[str, int]
     status: Status
@@ -34,13 +35,15 @@ def start(
     *,
     primary_clock: str,
     synthetic: bool,
-    whole_operator: bool = True,
+    remote_mirror: bool,
+    whole_operator: bool,
 ) -> Run:
     parameters = {
         "kind": kind,
         "as_of": as_of,
         "primary_clock": primary_clock,
         "synthetic": synthetic,
+        "remote_mirror": remote_mirror,
         "whole_operator": whole_operator,
     }
     [(run_id,)] = connection.execute(read_sql("store/start_run"), parameters).fetchall()
@@ -58,6 +61,15 @@ def latest(connection: Connection, kind: Kind) -> Run | None:
         "SELECT max(run_id) FROM tgage_store.run WHERE kind = %s AND NOT backfill", [kind]
     ).fetchall()
     return run_id and get(connection, run_id)
+
+
+def last_read_remote_mirror(connection: Connection) -> bool:
+    """A run that failed may have been given a wrong address, and so does not count."""
+    last = connection.execute(
+        "SELECT remote_mirror FROM tgage_store.run WHERE status <> 'failed'"
+        " ORDER BY run_id DESC LIMIT 1"
+    ).fetchone()
+    return bool(last and last[0])
 
 
 def add_counts(connection: Connection, run_id: int, counts: dict[str, Any]) -> None:

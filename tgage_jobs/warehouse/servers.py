@@ -25,6 +25,11 @@ class Warehouse:
             return self.settings.database_url.get_secret_value()
         return PrivateCluster(self.settings.home).start()
 
+    @property
+    def mirror_is_remote(self) -> bool:
+        url = self.settings.mirror_url
+        return url is not None and url.get_secret_value() != self.results_url
+
     def migrate(self) -> None:
         migrations.upgrade(self.results_url, _RESULTS)
         self._schema_is_current = True
