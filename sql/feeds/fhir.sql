@@ -90,7 +90,7 @@ FROM patient;
 INSERT INTO staged_place
 SELECT
     id,
-    body ->> 'name' AS name,
+    nullif(trim(body ->> 'name'), '') AS name,
     body ->> '$.address[0].state' AS state
 FROM resource
 WHERE type = 'Organization';

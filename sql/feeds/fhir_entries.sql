@@ -1,6 +1,15 @@
 -- Adds one file's resources, out of their bundles. Those that are not mapped are only counted.
 INSERT INTO version
-WITH entry AS (
+-- Postgres cannot store NUL. Dropping one inside a text could join two numbers into one.
+WITH storable AS (
+    SELECT
+        CASE
+            WHEN contains(json, '\u0000') THEN replace(json, '\u0000', '\u0020')::json ELSE json
+        END AS json
+    FROM file
+),
+
+entry AS (
     SELECT
         unnest(CASE
             WHEN (json ->> 'resourceType') = 'Bundle'
@@ -11,7 +20,7 @@ WITH entry AS (
                 )
             ELSE [{ 'fullUrl': NULL, 'resource': json }]
         END) AS item
-    FROM file
+    FROM storable
 ),
 
 headed AS (

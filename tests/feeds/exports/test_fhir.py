@@ -138,6 +138,12 @@ def test_someone_dead_with_no_date_does_not_stay_in_residence(loader):
     assert "Took 1 death(s) with no date" in report
 
 
+@pytest.mark.parametrize(("name", "stored"), [("Elm\0House", "Elm House"), ("", "elm")])
+def test_a_name_that_is_empty_or_holds_nul_still_names_its_facility(loader, name, stored):
+    loader.load("fhir", ndjson(ADA, ELM | {"name": name}, STAY))
+    assert loader.stored("facility", "name") == [stored]
+
+
 REFUSED = {
     r"export\.ndjson is not valid JSON": {"export.ndjson": ndjson(ADA)["export.ndjson"][:-9]},
     "JSON file 1 of 1, in name order, is not valid": {"Ada.json": json.dumps(ADA)[:-9]},
