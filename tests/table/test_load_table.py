@@ -78,6 +78,15 @@ def test_an_old_result_on_an_undated_sheet_keeps_its_date(home):
     assert days[0] == then < days[1]
 
 
+def test_an_old_result_that_is_only_spelled_anew_keeps_its_date(home):
+    header = "Name;Age;Sex;Hgb (g/dL);Hct (%);Potassium (mmol/L);Glucose (mg/dL)\n"
+    then = date.today() - timedelta(200)
+    home.load(header + "Room 4;84;F;12.0;35.2;4.10;100\n", as_of=then)
+    home.load(header + "Room 4;84;F;12;35,2;4.1;10\n")
+    days = home.rows("SELECT code, observed_at::date AS day FROM ehr.observation")
+    assert days.code[days.day != then].tolist() == ["Glucose"]
+
+
 def test_a_corrected_admission_leaves_no_second_stay(home):
     header = "ID,Age,Sex,Pulse,Date,Admitted,Discharged\n"
     home.load(header + "a,84,F,72,2024-03-15,2024-01-01,\n")

@@ -146,7 +146,8 @@ def _observations(visits: Visits, people: pd.DataFrame, stored: pd.DataFrame) ->
         # An old result that is still on the sheet must not pass for today's.
         before = stored.reindex(written.observation_id).set_axis(written.index)
         written["observed_at"] = written.observed_at.mask(
-            (before.value == written.value) & (written.observed_at == pd.Timestamp(visits.today)),
+            (_unformatted(before.value) == _unformatted(written.value))
+            & (written.observed_at == pd.Timestamp(visits.today)),
             before.observed_at,
         )
     emptied = cells[~cells.observation_id.isin(written.observation_id)]
@@ -155,6 +156,12 @@ def _observations(visits: Visits, people: pd.DataFrame, stored: pd.DataFrame) ->
     columns = ["at", "observation_id", *stored.columns, "status"]
     both = pd.concat([written[columns], *([withdrawn[columns]] if len(withdrawn) else [])])
     return both.set_index("at")
+
+
+def _unformatted(values: pd.Series) -> pd.Series:
+    """Saving a sheet again may turn 12.0 into 12, or 11.2 into 11,2."""
+    texts = values.astype("string").fillna("").str.replace(",", ".")
+    return texts.str.replace(r"(\.\d*?)0+\b", r"\1", regex=True).str.removesuffix(".")
 
 
 def _refuse_second_values(visits: Visits, written: pd.DataFrame) -> None:
