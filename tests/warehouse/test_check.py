@@ -36,6 +36,17 @@ def test_it_says_what_is_missing_and_how_well_each_measure_is_covered(mirror, ca
     assert "ada" not in text
 
 
+def test_it_names_a_feed_that_stopped_before_any_night_could_notice(mirror, capsys):
+    mirror.wing("elm", 1)
+    mirror.execute(
+        "INSERT INTO ehr.transfer SELECT 'elm00', 'hospital', '2024-01-31'::date - ago"
+        " FROM generate_series(0, 365) AS ago"
+    )
+    text = printed(mirror, capsys)
+    assert "The transfers seem to have stopped: the last in any facility was on 2024-01-31" in text
+    assert check(mirror.warehouse, date(2024, 2, 10)).stalled == {}
+
+
 def test_its_draft_of_a_site_file_works_once_filled_in(mirror, capsys, tmp_path):
     for name in mirror.wing("elm", 2):
         mirror.observe(name, 'Lab "42"', "139", "mmol/L")

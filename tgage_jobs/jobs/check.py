@@ -1,13 +1,14 @@
 """A look at the mirror for someone who is connecting it. It writes nothing, and needs no model."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 
 from tgage_jobs.catalogue import MEASURES, PAPER_MEASURES, Catalogue
 from tgage_jobs.catalogue.gaps import Gaps, find_gaps
 from tgage_jobs.progress import step
+from tgage_jobs.quality.freshness_profile import entry_profile
 from tgage_jobs.quality.whole_mirror import check_mirror
 from tgage_jobs.relations import RELATIONS
 from tgage_jobs.warehouse import census
@@ -15,6 +16,7 @@ from tgage_jobs.warehouse.features import with_measures
 from tgage_jobs.warehouse.indexes import missing_indexes
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
 from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.rhythms import feed_rhythms
 from tgage_jobs.warehouse.servers import Warehouse
 
 # Enough to give any share to within a point.
@@ -35,6 +37,7 @@ class Checkup:
     obstacles: dict[str, int]
     read: int
     records: dict[str, int]  # The columns of sql/extract/record_count.sql.
+    stalled: dict[str, date]  # The last entry of each feed that has stopped in every facility.
     paper_measures: pd.Series  # How many each resident has.
     coverage: pd.DataFrame  # By measure: residents, rejected, reason.
     gaps: Gaps
@@ -78,6 +81,7 @@ def _check(mirror: Mirror) -> Checkup:
         obstacles=residents.obstacle.value_counts().to_dict(),
         read=len(sample),
         records=records.iloc[0].to_dict(),
+        stalled=_stalled(mirror, sample),
         paper_measures=is_measured[list(PAPER_MEASURES)].sum(axis=1),
         coverage=_coverage(is_measured, readings.rejections()),
         gaps=find_gaps(mirror.catalogue, readings.spellings()),
@@ -91,6 +95,12 @@ def _omitted(mirror: Mirror) -> dict[str, list[str] | None]:
         else None
         for name, relation in RELATIONS.items()
     }
+
+
+def _stalled(mirror: Mirror, residents: pd.DataFrame) -> dict[str, date]:
+    rhythms = feed_rhythms(mirror, residents)
+    overdue = entry_profile(rhythms[rhythms.is_operators]).silent_days
+    return {feed: mirror.as_of - timedelta(days) for (_, feed), days in overdue.items()}
 
 
 def _coverage(is_measured: pd.DataFrame, rejections: pd.DataFrame) -> pd.DataFrame:

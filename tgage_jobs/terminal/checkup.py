@@ -78,6 +78,8 @@ def _print_coverage(checkup: Checkup) -> None:
     for relation in ("diagnosis", "medication", "transfer"):
         if checkup.omitted[relation] is not None:
             print(f"With a {relation}: {share(checkup.records[relation])}")
+    for feed, last_on in checkup.stalled.items():
+        print(f"The {feed} seem to have stopped: the last in any facility was on {last_on}.")
     if unread := checkup.records["unread_diagnoses"]:
         print(f"Diagnoses that are not ICD-10 codes: {unread:,}")
 
@@ -90,10 +92,8 @@ def _print_gaps(checkup: Checkup) -> None:
         ("Statuses", gaps.statuses),
     ):
         if len(found):
-            part = f" (the commonest {_MOST_LISTED} of {len(found):,})" * (
-                len(found) > _MOST_LISTED
-            )
-            print(f"\n{title}{part}")
+            part = f" (the commonest {_MOST_LISTED} of {len(found):,})"
+            print(f"\n{title}{part if len(found) > _MOST_LISTED else ''}")
             rows = found[:_MOST_LISTED].itertuples(index=False)
             print_table(found.columns, [[str(cell)[:_WIDEST_CELL] for cell in row] for row in rows])
     if draft := site_file_draft(checkup.catalogue, gaps, _MOST_LISTED):
