@@ -72,9 +72,9 @@ def test_a_killed_load(new_database, tmp_path, monkeypatch):
     for residents, folder in zip((30, 60), folders, strict=True):
         folder.mkdir()
         write_mirror(Operator(as_of=date(2023, 12, 31), residents=residents), folder)
-    # The second load also corrects the first, which only --same-source allows.
 
     def load(site, folder):
+        # The second load also corrects the first, which only --same-source allows.
         load_mirror(site.warehouse, folder, ids=Ids(same_source=True))
 
     def contents(site):

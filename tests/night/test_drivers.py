@@ -5,25 +5,12 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from tests.night.labs import labs
 from tests.stories import Site
-from tgage_jobs.catalogue import MEASURES, PAPER_MEASURES
 from tgage_jobs.feeds.synthetic import NO_EFFECT, Truth
 from tgage_jobs.feeds.synthetic.physiology import TRAITS
 from tgage_jobs.jobs.score import score
 from tgage_jobs.jobs.starter import install_starters
-
-USUAL_LABS = {name: trait.typical for name, trait in TRAITS.items()} | {
-    "hematocrit": 37.5,
-    "rbc": 4.08,
-    "mch": 30.2,
-}
-
-
-def labs(site, name, on="2024-02-01", panels=("hematology", "chemistry"), **changes):
-    for measure in PAPER_MEASURES:
-        if MEASURES[measure].panel in panels:
-            value = (USUAL_LABS | changes)[measure]
-            site.observe(name, measure, str(value), MEASURES[measure].unit, on=on)
 
 
 def drivers_of(site, name):
@@ -64,7 +51,6 @@ def test_a_planted_decline_is_the_top_driver_and_idle_measures_get_little(scored
     declining = top[onset[top.index] < pd.Timestamp(operator.as_of) - pd.Timedelta(days=210)]
     moved = ("bmi", "weight", *(name for name, trait in TRAITS.items() if trait.decline))
     typical = drivers.years.abs().groupby(drivers.measure.to_numpy()).median()
-    print(len(declining), declining.str.startswith(moved).mean(), typical[[*NO_EFFECT, "pulse"]])
     assert len(declining) > 50
     assert declining.str.startswith(moved).mean() > 0.85
     assert typical[list(NO_EFFECT)].mean() < 0.15 * typical["pulse"]

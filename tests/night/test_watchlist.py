@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.night.test_drivers import labs
+from tests.night.labs import labs
 from tgage_jobs.explaining import changes
 from tgage_jobs.jobs.score import score
 from tgage_jobs.jobs.starter import install_starters
@@ -73,7 +73,6 @@ def test_noisy_vitals_seldom_list_a_stable_resident_and_do_not_hide_a_decline(si
     chart(site, readings)
     night(str(TODAY))
     flagged = worse(site).resident_id.str.startswith("failing")
-    print(every, (~flagged).sum() / 500, flagged.sum() / 50)
     assert (~flagged).sum() / 500 < 0.02
     assert flagged.sum() / 50 > 0.25
 

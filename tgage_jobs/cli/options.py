@@ -24,13 +24,13 @@ def _one_of(names: Collection[str], text: str) -> str:
     return text
 
 
+def _name(names: Collection[str], **options: Any) -> Any:
+    options.setdefault("help", ", ".join(names))
+    return Option(parser=lambda text: _one_of(names, text), metavar="NAME", **options)
+
+
 def _for_age_gap(names: Collection[str]) -> Any:
-    return Option(
-        parser=lambda text: _one_of(names, text),
-        metavar="NAME",
-        help=", ".join(names),
-        rich_help_panel="For age_gap",
-    )
+    return _name(names, rich_help_panel="For age_gap")
 
 
 AsOf = Annotated[
@@ -39,17 +39,10 @@ AsOf = Annotated[
         parser=parse_date, metavar="DATE", help="Read nothing later than this day. Default: today."
     ),
 ]
-ClockName = Annotated[
-    str | None,
-    Option(parser=lambda text: _one_of(CLOCKS, text), metavar="NAME", help=", ".join(CLOCKS)),
-]
+ClockName = Annotated[str | None, _name(CLOCKS)]
 BackboneName = Annotated[
     str | None,
-    Option(
-        parser=lambda text: _one_of(BACKBONES, text),
-        metavar="NAME",
-        help=f"{' or '.join(BACKBONES)}. Default: chosen on held-out residents.",
-    ),
+    _name(BACKBONES, help=f"{' or '.join(BACKBONES)}. Default: chosen on held-out residents."),
 ]
 PresetName = Annotated[str | None, _for_age_gap(PRESETS)]
 FeatureSet = Annotated[str | None, _for_age_gap(FEATURE_SETS)]

@@ -4,9 +4,7 @@ import shutil
 from pathlib import Path
 
 from tgage_jobs.errors import TGAgeError
-from tgage_jobs.resources import SQL_DIR
-
-DAGS_DIR = SQL_DIR.with_name("dags")
+from tgage_jobs.resources import DAGS_DIR
 
 
 def copy_dag_files(folder: Path) -> list[Path]:
