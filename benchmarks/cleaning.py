@@ -11,11 +11,13 @@ from benchmarks.sites import TODAY, Site, Timing
 from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.feeds.synthetic import Operator
 from tgage_jobs.warehouse import census, shards
-from tgage_jobs.warehouse.features import MEASURED_BY, measure_table
+from tgage_jobs.warehouse.features import measure_table
 from tgage_jobs.warehouse.frames import copy_frame
+from tgage_jobs.warehouse.latest import latest_values
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
 from tgage_jobs.warehouse.read_ahead import read_ahead
-from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.reading_tallies import rejected_rows
+from tgage_jobs.warehouse.readings import summarise
 
 _TABLES = f"""
     SET search_path = public;
@@ -57,9 +59,7 @@ def extract_clean_and_write(site: Site) -> None:
 
 def _cleaned(facility_ids: list[str], mirror: Mirror) -> tuple[pd.DataFrame, pd.DataFrame]:
     residents = census.in_residence(mirror, facility_ids)
-    readings = Readings(mirror, residents)
-    latest = readings.latest([*MEASURED_BY, "rejected", "struck_out"])
-    rejected = readings.rejected(latest.subject[latest.rejected + latest.struck_out > 0].unique())
+    latest, rejected = summarise(mirror, residents, latest_values, rejected_rows)
     features = residents[["resident_id"]].join(measure_table(mirror, residents, latest))
     return features, rejected[["observation_id", "code", "value"]]
 

@@ -1,6 +1,6 @@
 -- Each subject's observations in the days up to and including the index date.
 SELECT
-    subject.subject_number,
+    subject.ordinality,
     subject.group_number,
     observation.observation_id,
     observation.code,

@@ -3,6 +3,7 @@ SELECT
     resident_id,
     index_date,
     group_number,
+    ordinality,
     (ordinality - 1)::integer AS subject_number
 FROM
     unnest(

@@ -11,7 +11,8 @@ from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.warehouse import census
 from tgage_jobs.warehouse.features import with_measures
 from tgage_jobs.warehouse.mirror import read_mirror
-from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.reading_tallies import rejected_rows
+from tgage_jobs.warehouse.readings import summarise
 
 IMPOSSIBLE = "not possible in a living person"
 NO_NUMBER = "not a number"
@@ -90,7 +91,7 @@ def read(mirror, readings):
 
     def extract(snapshot):
         residents = census.in_residence(snapshot)
-        rejected = Readings(snapshot, residents).rejected(residents.index)
+        [rejected] = summarise(snapshot, residents, rejected_rows)
         return with_measures(snapshot, residents).join(rejected.set_index("subject").reason)
 
     return read_mirror(mirror.warehouse, date(2024, 3, 1), "read", extract)

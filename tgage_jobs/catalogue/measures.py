@@ -15,10 +15,13 @@ Factor = Annotated[float, Field(ge=1e-9, le=1e9)]
 
 
 class Conversion(NamedTuple):
-    """`number * factor + shift` is the value in the measure's own unit."""
+    """Turns a number into the measure's own unit."""
 
     factor: float
     shift: float = 0.0
+
+    def of(self, number: float) -> float:
+        return number * self.factor + self.shift
 
 
 class Spellings(BaseModel, extra="forbid", frozen=True):

@@ -1,12 +1,11 @@
-"""How to read one spelling of a reading. The extraction SQL applies the rule to each row."""
+"""What a reading's code, unit, status and the words after its figures say about those figures."""
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
-from tgage_jobs.catalogue.measures import MEASURES, Catalogue, Conversion, Match, Measure
+from tgage_jobs.catalogue.measures import Catalogue, Conversion, Match, Measure
 from tgage_jobs.catalogue.spelling import unit_key
-
-MEASURE_NUMBERS = {name: number for number, name in enumerate(MEASURES)}
 
 # The single letters are HL7's result statuses: cancelled, deleted, wrong patient; corrected.
 _STRUCK_OUT = re.compile(
@@ -25,24 +24,12 @@ _FEET_AND_INCHES = re.compile(r"(?:['’′]|ft\.?|feet)\s*([0-9]|1[01])?\s*(?:[
 
 @dataclass(frozen=True)
 class Rule:
-    """The columns of sql/extract/rule.sql."""
-
-    code: str
-    unit: str
-    status: str
-    suffix: str
-    measure_number: int
-    is_lab: bool
+    match: Match
     is_struck_out: bool
     is_amendment: bool
     refusal: str | None
-    factor: float
-    shift: float
-    lowest: float
-    highest: float
-    needs_unit: str | None
-    pair_part: int | None
-    needs_pair: bool
+    conversion: Conversion
+    other_units: tuple[Conversion, ...]  # Where no unit is given, what else it could be.
 
 
 @dataclass(frozen=True)
@@ -52,36 +39,27 @@ class _Notation:
     unit_is_assumed: bool = False
 
 
+@lru_cache(maxsize=2**12)
 def rules_for(catalogue: Catalogue, code: str, unit: str, status: str, suffix: str) -> list[Rule]:
     """One rule for each measure that the code stands for. `suffix` follows the value's figures."""
-    return [_rule(match, code, unit, status, suffix) for match in catalogue.matches(code)]
+    return [_rule(match, unit, status, suffix) for match in catalogue.matches(code)]
 
 
 def is_struck_out(status: str) -> bool:
     return bool(_STRUCK_OUT.search(status.strip().lower()))
 
 
-def _rule(match: Match, code: str, unit: str, status: str, suffix: str) -> Rule:
-    measure = match.measure
+def _rule(match: Match, unit: str, status: str, suffix: str) -> Rule:
     is_struck = is_struck_out(status)
-    notation = _notation(measure, unit_key(unit), suffix.strip().lower())
+    notation = _notation(match.measure, unit_key(unit), suffix.strip().lower())
+    other_units = set(match.measure.conversions().values()) - {Conversion(1.0)}
     return Rule(
-        code=code,
-        unit=unit,
-        status=status,
-        suffix=suffix,
-        measure_number=MEASURE_NUMBERS[measure.name],
-        is_lab=measure.is_lab,
+        match=match,
         is_struck_out=is_struck,
         is_amendment=bool(_AMENDMENT.search(status.strip().lower())),
         refusal="struck out" if is_struck else notation.refusal,
-        factor=notation.conversion.factor,
-        shift=notation.conversion.shift,
-        lowest=measure.possible[0],
-        highest=measure.possible[1],
-        needs_unit=_possible_in_other_units(measure) if notation.unit_is_assumed else None,
-        pair_part=measure.pair_part,
-        needs_pair=match.is_pair,
+        conversion=notation.conversion,
+        other_units=tuple(other_units) if notation.unit_is_assumed else (),
     )
 
 
@@ -105,13 +83,3 @@ def _notation(measure: Measure, unit: str, suffix: str) -> _Notation:
 
     factor, shift = conversions.get(unit or inline_unit, Conversion(1.0))
     return _Notation(Conversion(factor * scale, shift), unit_is_assumed=not (unit or inline_unit))
-
-
-def _possible_in_other_units(measure: Measure) -> str | None:
-    """As a Postgres multirange: the numbers that another unit would make a possible value."""
-    lowest, highest = measure.possible
-    ranges = [
-        f"[{(lowest - shift) / factor},{(highest - shift) / factor}]"
-        for factor, shift in set(measure.conversions().values()) - {Conversion(1.0)}
-    ]
-    return "{" + ",".join(sorted(ranges)) + "}" if ranges else None

@@ -12,12 +12,15 @@ from tgage_jobs.quality.freshness_profile import entry_profile
 from tgage_jobs.quality.whole_mirror import check_mirror
 from tgage_jobs.relations import RELATIONS
 from tgage_jobs.warehouse import census
-from tgage_jobs.warehouse.features import with_measures
+from tgage_jobs.warehouse.features import measure_table
 from tgage_jobs.warehouse.indexes import missing_indexes
+from tgage_jobs.warehouse.latest import latest_values
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
-from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.reading_tallies import rejections
+from tgage_jobs.warehouse.readings import summarise
 from tgage_jobs.warehouse.rhythms import feed_rhythms
 from tgage_jobs.warehouse.servers import Warehouse
+from tgage_jobs.warehouse.subjects import query_subjects
 
 # Enough to give any share to within a point.
 _MOST_RESIDENTS_READ = 10_000
@@ -67,8 +70,8 @@ def _check(mirror: Mirror) -> Checkup:
     residents = census.in_residence(mirror)
     listed = census.facilities(mirror).dropna(subset="name").index
     sample = residents.sample(min(len(residents), _MOST_RESIDENTS_READ), random_state=0)
-    readings = Readings(mirror, sample)
-    is_measured = with_measures(mirror, sample)[list(MEASURES)].notna()
+    latest, rejected = summarise(mirror, sample, latest_values, rejections)
+    is_measured = measure_table(mirror, sample, latest).notna()
     records = mirror.query("record_count", resident_ids=sample.resident_id.tolist())
     return Checkup(
         as_of=mirror.as_of,
@@ -83,8 +86,8 @@ def _check(mirror: Mirror) -> Checkup:
         records=records.iloc[0].to_dict(),
         stalled=_stalled(mirror, sample),
         paper_measures=is_measured[list(PAPER_MEASURES)].sum(axis=1),
-        coverage=_coverage(is_measured, readings.rejections()),
-        gaps=find_gaps(mirror.catalogue, readings.spellings()),
+        coverage=_coverage(is_measured, rejected),
+        gaps=find_gaps(mirror.catalogue, query_subjects(mirror, "spelling_count", sample)),
     )
 
 
@@ -103,8 +106,11 @@ def _stalled(mirror: Mirror, residents: pd.DataFrame) -> dict[str, date]:
     return {feed: mirror.as_of - timedelta(days) for (_, feed), days in overdue.items()}
 
 
-def _coverage(is_measured: pd.DataFrame, rejections: pd.DataFrame) -> pd.DataFrame:
-    by_measure = rejections.sort_values(["readings", "reason"]).groupby("measure", observed=False)
+def _coverage(is_measured: pd.DataFrame, rejected: pd.DataFrame) -> pd.DataFrame:
+    counts = (
+        rejected.groupby(["measure", "reason"], observed=True).size().reset_index(name="readings")
+    )
+    by_measure = counts.sort_values(["readings", "reason"]).groupby("measure", observed=False)
     return pd.DataFrame(
         {
             "residents": is_measured.sum(),

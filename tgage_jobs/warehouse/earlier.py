@@ -11,8 +11,10 @@ from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.explaining.changes import WINDOWS, Earlier
 from tgage_jobs.warehouse.features import steadied
 from tgage_jobs.warehouse.history import history_table
+from tgage_jobs.warehouse.latest import latest_values
 from tgage_jobs.warehouse.mirror import Mirror
-from tgage_jobs.warehouse.readings import WINDOW_DAYS, Readings
+from tgage_jobs.warehouse.readings import summarise
+from tgage_jobs.warehouse.subjects import WINDOW_DAYS
 from tgage_jobs.warehouse.tonight import Tonight
 
 _FLUCTUATING = [name for name, measure in MEASURES.items() if measure.fluctuates]
@@ -23,8 +25,8 @@ def extract(mirror: Mirror, tonight: Tonight) -> list[Earlier]:
     residents = tonight.residents[["resident_id", "facility_id", "index_date"]]
     latest = tonight.latest[tonight.latest.latest.notna()].set_index(_PAIR, drop=False)
     lacking = latest.subject[latest[f"latest_{max(WINDOWS)}"].isna()].unique()
-    older = Readings(mirror, _before(residents.loc[lacking], WINDOW_DAYS), max(WINDOWS))
-    expired = older.latest(["latest", "days_ago"])
+    a_year_ago = _before(residents.loc[lacking], WINDOW_DAYS)
+    [expired] = summarise(mirror, a_year_ago, latest_values, window_days=max(WINDOWS))
     expired = expired.astype({"measure": str}).set_index(_PAIR).reindex(latest.index)
 
     found = []

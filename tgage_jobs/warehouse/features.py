@@ -6,11 +6,10 @@ import pandas as pd
 from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.catalogue.inputs import INPUTS, TRENDS
 from tgage_jobs.warehouse.history import history_table
+from tgage_jobs.warehouse.latest import latest_values, latest_with_trends
 from tgage_jobs.warehouse.mirror import Mirror
-from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.readings import summarise
 
-# The columns of `Readings.latest` that `measure_table` reads.
-MEASURED_BY = ("latest", "previous", "third", "days_ago")
 _FLUCTUATING = [name for name, measure in MEASURES.items() if measure.fluctuates]
 _LIFETIME_DAYS = 365 * 120
 # Finer than any instrument, and coarse enough to hide the noise of a unit conversion.
@@ -18,7 +17,7 @@ _DECIMALS = 6
 
 
 def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
-    """A column for each measure, on the subjects' index. `latest` is from `Readings.latest`."""
+    """A column for each measure, on the subjects' index. `latest` is from `latest_values`."""
     values = _spread(subjects, latest, steadied(latest))
     days_ago = _spread(subjects, latest, latest.days_ago)
 
@@ -26,7 +25,9 @@ def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) 
     needs_bmi = values.weight.notna() & ~(days_ago.bmi <= days_ago.weight)
     unmeasured = subjects[needs_bmi & values.height.isna()]
     if len(unmeasured):
-        old = Readings(mirror, unmeasured, _LIFETIME_DAYS, ["height"]).latest(["latest"])
+        [old] = summarise(
+            mirror, unmeasured, latest_values, window_days=_LIFETIME_DAYS, measures=["height"]
+        )
         values.loc[old.subject, "height"] = old.latest.to_numpy()
     bmi = values.weight / (values.height / 100) ** 2
     values["bmi"] = values.bmi.mask(needs_bmi & bmi.between(*MEASURES["bmi"].possible), bmi)
@@ -34,7 +35,7 @@ def measure_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) 
 
 
 def with_measures(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
-    latest = Readings(mirror, subjects).latest(MEASURED_BY)
+    [latest] = summarise(mirror, subjects, latest_values)
     return subjects.join(measure_table(mirror, subjects, latest))
 
 
@@ -49,7 +50,7 @@ def input_table(mirror: Mirror, subjects: pd.DataFrame, latest: pd.DataFrame) ->
 
 
 def with_inputs(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
-    latest = Readings(mirror, subjects).latest([*MEASURED_BY, "recently", "formerly"])
+    [latest] = summarise(mirror, subjects, latest_with_trends)
     return subjects.join(input_table(mirror, subjects, latest))
 
 

@@ -1,7 +1,7 @@
 """Runs the queries of sql/extract against one snapshot of the mirror, with plain SELECTs alone."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping
 from datetime import date
 from functools import cache
 from typing import Any, TypeVar
@@ -21,15 +21,18 @@ from tgage_jobs.warehouse.servers import Warehouse
 Result = TypeVar("Result")
 
 _QUERIES = {path.stem for path in (SQL_DIR / "extract").glob("*.sql")}
+_ROWS_A_FETCH = 100
 
 
 class Mirror:
     """The mirror as it was known on `as_of`."""
 
-    def __init__(self, connection: Connection, settings: Settings, as_of: date) -> None:
+    def __init__(
+        self, connection: Connection, settings: Settings, catalogue: Catalogue, as_of: date
+    ) -> None:
         self.settings = settings
         self.as_of = as_of
-        self.catalogue = Catalogue(settings.site_catalogue)
+        self.catalogue = catalogue
         self.connection = connection
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         connection.execute(
@@ -61,17 +64,20 @@ class Mirror:
         self,
         name: str,
         using: Mapping[str, str] | None = None,
-        columns: Sequence[str] = ("*",),
         **parameters: Any,
     ) -> pd.DataFrame:
         """Run `sql/extract/<name>.sql`.
 
         A query may select from the mirror's relations and from the other queries, by name; they
         are put before it as common table expressions. `using` maps further names to queries.
-        Postgres does not work out what `columns` leaves out.
         """
-        text = self._statement(name, using or {}, columns)
+        text = self._statement(name, using or {})
         return read_frame(self.connection, text, {"as_of": self.as_of} | parameters)
+
+    def stream(self, name: str, **parameters: Any) -> Generator[tuple[Any, ...], None, None]:
+        """The rows of `query`, as they come. No other query can run until it ends or is closed."""
+        with self.connection.cursor(binary=True) as cursor:
+            yield from cursor.stream(self._statement(name, {}), parameters, size=_ROWS_A_FETCH)
 
     def plan(self, relation: str, condition: str) -> dict[str, Any]:
         """How Postgres would find a relation's rows, using an index wherever one can serve."""
@@ -88,9 +94,7 @@ class Mirror:
         is_select = relation in self._selects
         return f"{relation}.sql" if is_select else f"{self.settings.mirror_schema}.{relation}"
 
-    def _statement(
-        self, name: str, using: Mapping[str, str], columns: Sequence[str] = ("*",)
-    ) -> str:
+    def _statement(self, name: str, using: Mapping[str, str]) -> str:
         expressions: dict[str, str] = {}
         self._define(name, using, expressions)
         # A site's SELECTs come first, so that none of our names can hide one of its tables.
@@ -100,7 +104,7 @@ class Mirror:
             if relation in expressions
         ]
         defined = ", ".join([*own, *expressions.values()])
-        return f"WITH {defined} SELECT {', '.join(columns)} FROM {name}"
+        return f"WITH {defined} SELECT * FROM {name}"
 
     def _define(self, name: str, using: Mapping[str, str], expressions: dict[str, str]) -> None:
         if name in RELATIONS:
@@ -141,7 +145,7 @@ def read_mirror(
 
     def attempt() -> Result:
         with warehouse.mirror(step) as connection:
-            return read(Mirror(connection, warehouse.settings, as_of))
+            return read(Mirror(connection, warehouse.settings, warehouse.catalogue, as_of))
 
     return retrying_conflicts(attempt)
 

@@ -1,100 +1,97 @@
-"""The observations of some subjects, read through the catalogue."""
+"""Some subjects' observations, read through the catalogue and summarised in one pass."""
 
-import json
-from collections.abc import Collection, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Collection
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from tgage_jobs.catalogue import MEASURES
-from tgage_jobs.catalogue.inputs import TRENDS
-from tgage_jobs.catalogue.rules import MEASURE_NUMBERS, rules_for
+from tgage_jobs.catalogue import MEASURES, Catalogue
+from tgage_jobs.catalogue.values import Reading, read_value
 from tgage_jobs.warehouse.mirror import Mirror
+from tgage_jobs.warehouse.observations import observations
+from tgage_jobs.warehouse.subjects import WINDOW_DAYS
 
-WINDOW_DAYS = 365
-# BMI stands in for weight where a site charts only that.
-_TRENDED = [MEASURE_NUMBERS[name] for name in {*TRENDS.values(), "bmi"}]
+# From a batch of readings, which has whole subjects, to rows that each have a `subject_number`.
+Summary = Callable[[pd.DataFrame], pd.DataFrame]
+
+_SPELLING = ["code", "unit", "status", "value"]
+_TYPES = {
+    "measure": pd.CategoricalDtype(list(MEASURES)),
+    "is_struck_out": bool,
+    "is_amendment": bool,
+    "value": float,
+    "reason": "category",
+}
 
 
-class Readings:
-    """A subject is a row with `resident_id`, `facility_id` and `index_date`.
+def summarise(
+    mirror: Mirror,
+    subjects: pd.DataFrame,
+    *summaries: Summary,
+    window_days: int = WINDOW_DAYS,
+    measures: Collection[str] = tuple(MEASURES),
+) -> list[pd.DataFrame]:
+    """A frame for each summary, which names each `subject` by its label in `subjects`."""
+    parts: list[list[pd.DataFrame]] = [[] for _ in summaries]
+    with closing(observations(mirror, subjects, window_days)) as batches:
+        for batch in batches:
+            readings = _read(mirror.catalogue, _of_measures(batch, mirror.catalogue, measures))
+            for found, summary in zip(parts, summaries, strict=True):
+                found.append(summary(readings))
+    frames = [pd.concat(found, ignore_index=True) for found in parts]
+    for frame in frames:
+        frame["subject"] = subjects.index[frame.pop("subject_number")]
+    return frames
 
-    Results name it in `subject`, by its label in the index of `subjects`.
-    """
 
-    def __init__(
-        self,
-        mirror: Mirror,
-        subjects: pd.DataFrame,
-        window_days: int = WINDOW_DAYS,
-        measures: Collection[str] = tuple(MEASURES),
-    ) -> None:
-        self._mirror = mirror
-        self._subjects = subjects
-        self._window_days = window_days
-        self._measure_numbers = {MEASURE_NUMBERS[name] for name in measures}
+def _of_measures(batch: pa.Table, catalogue: Catalogue, measures: Collection[str]) -> pa.Table:
+    codes = batch["code"].unique().to_pylist()
+    wanted = [
+        code
+        for code in codes
+        if any(match.measure.name in measures for match in catalogue.matches(code))
+    ]
+    if len(wanted) == len(codes):
+        return batch
+    return batch.filter(pc.is_in(batch["code"], pa.array(wanted, pa.string())))
 
-    def latest(self, only: Sequence[str] = ()) -> pd.DataFrame:
-        """One row for each subject and measure that has any observation. `only` names columns."""
-        columns = ["subject_number", "measure_number", *only] if only else ["*"]
-        return self._query(
-            "latest_reading", self._subjects, columns=columns, rules=self._rules, trended=_TRENDED
+
+def _read(catalogue: Catalogue, batch: pa.Table) -> pd.DataFrame:
+    """A row for each observation and measure: the fields of `Reading`, and what was charted."""
+    # A few thousand spellings make up a million observations, so each is read only once.
+    spelling, examples = _distinct(batch.select(_SPELLING))
+    charted = batch.select(_SPELLING).take(examples)
+    found = list(map(partial(read_value, catalogue), *charted.to_pydict().values()))
+    distinct = pd.DataFrame(
+        [reading for readings in found for reading in readings], columns=Reading._fields
+    ).astype(_TYPES)
+
+    sizes = np.fromiter(map(len, found), int)
+    row = np.repeat(np.arange(len(batch)), sizes[spelling])
+    first_row = np.cumsum(sizes[spelling]) - sizes[spelling]
+    first_reading = np.cumsum(sizes) - sizes
+    readings = distinct.take((first_reading[spelling] - first_row)[row] + np.arange(len(row)))
+    readings.index = pd.RangeIndex(len(row))
+    for name in ("subject_number", "moment", "days_ago"):
+        readings[name] = batch[name].to_numpy()[row]
+    readings["observation_id"] = pd.arrays.ArrowExtensionArray(batch["observation_id"].take(row))
+    for name, column in {"code": "code", "unit": "unit", "written": "value"}.items():
+        readings[name] = pd.Categorical(charted[column].to_pandas()).take(spelling[row])
+    return readings
+
+
+def _distinct(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each row, the same where rows are equal; and a row for each number."""
+    numbers = np.zeros(len(table), np.int64)
+    for column in table.columns:
+        encoded = column.combine_chunks().dictionary_encode()
+        numbers, kinds = pd.factorize(
+            numbers * len(encoded.dictionary) + encoded.indices.to_numpy()
         )
-
-    def rejected(self, among: Collection[int]) -> pd.DataFrame:
-        """The observations of these subjects that cannot be used, each with its reason."""
-        return self._query("rejected_reading", self._subjects.loc[among], rules=self._rules)
-
-    def rejections(self) -> pd.DataFrame:
-        """The number of observations that cannot be used, by `measure` and `reason`."""
-        return self._query("rejection_count", self._subjects, rules=self._rules)
-
-    def spellings(self) -> pd.DataFrame:
-        """The number of observations by `code`, `unit` and `status`, catalogued or not."""
-        return self._query("spelling_count", self._subjects)
-
-    def days(self) -> pd.DataFrame:
-        """The days on which each facility had readings."""
-        return self._query("reading_day", self._subjects, rules=self._rules)
-
-    def counts(self) -> pd.Series:
-        """The number of observations by `facility_id` and `measure`, usable or not."""
-        by_code = self._query("code_count", self._subjects)
-        measures = {
-            code: [match.measure.name for match in self._mirror.catalogue.matches(code)]
-            for code in by_code.code.unique()
-        }
-        by_measure = by_code.assign(measure=by_code.code.map(measures)).explode("measure")
-        return by_measure.groupby(["facility_id", "measure"]).readings.sum()
-
-    @cached_property
-    def _rules(self) -> str:
-        # Only the spellings that occur are looked up, so no row pays for case folding or a regex.
-        spellings = self._query("spelling", self._subjects)
-        rules = [
-            vars(rule)
-            for spelling in spellings.itertuples(index=False)
-            for rule in rules_for(self._mirror.catalogue, *spelling)
-            if rule.measure_number in self._measure_numbers
-        ]
-        return json.dumps(rules, ensure_ascii=False)
-
-    def _query(self, name: str, subjects: pd.DataFrame, **parameters: Any) -> pd.DataFrame:
-        group_numbers, facility_ids = pd.factorize(subjects.facility_id)
-        found = self._mirror.query(
-            name,
-            resident_ids=subjects.resident_id.tolist(),
-            index_dates=subjects.index_date.to_numpy("datetime64[D]").tolist(),
-            group_numbers=group_numbers.tolist(),
-            window_days=self._window_days,
-            **parameters,
-        )
-        if "subject_number" in found:
-            found["subject"] = subjects.index[found.pop("subject_number")]
-        if "measure_number" in found:
-            found["measure"] = pd.Categorical.from_codes(found.pop("measure_number"), [*MEASURES])
-        if "group_number" in found:
-            found["facility_id"] = np.asarray(facility_ids)[found.pop("group_number")]
-        return found
+    examples = np.empty(len(kinds), np.int64)
+    examples[numbers] = np.arange(len(table))
+    return numbers, examples

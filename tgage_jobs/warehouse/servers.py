@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
+from tgage_jobs.catalogue import Catalogue
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import migrations
 from tgage_jobs.warehouse.cluster import PrivateCluster
@@ -29,6 +30,10 @@ class Warehouse:
     def mirror_is_remote(self) -> bool:
         url = self.settings.mirror_url
         return url is not None and url.get_secret_value() != self.results_url
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.settings.site_catalogue)
 
     def migrate(self) -> None:
         migrations.upgrade(self.results_url, _RESULTS)

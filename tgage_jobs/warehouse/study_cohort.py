@@ -10,8 +10,10 @@ import pandas as pd
 from tgage_jobs.progress import track
 from tgage_jobs.warehouse.cohort import Cohort, extract_cohort
 from tgage_jobs.warehouse.mirror import Mirror, read_mirror
-from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.reading_tallies import lab_days
+from tgage_jobs.warehouse.readings import summarise
 from tgage_jobs.warehouse.servers import Warehouse
+from tgage_jobs.warehouse.subjects import query_subjects
 
 _ROWS_A_BATCH = 20_000
 
@@ -38,20 +40,13 @@ def extract_study_cohort(warehouse: Warehouse, as_of: date) -> Cohort:
 
 def care_counts(subjects: pd.DataFrame, mirror: Mirror) -> pd.DataFrame:
     """`conditions` up to the index date; `lab_days` and `internal_transfers` in the year to it."""
-    return _CareCounts(mirror, subjects).table()
-
-
-class _CareCounts(Readings):
-    def table(self) -> pd.DataFrame:
-        found = [
-            self._query("condition_count", self._subjects),
-            self._query("lab_day_count", self._subjects, rules=self._rules),
-            self._query("internal_transfer_count", self._subjects),
-        ]
-        counts = [
-            each.set_index("subject").reindex(self._subjects.index, fill_value=0) for each in found
-        ]
-        return pd.concat(counts, axis=1)
+    found = [
+        query_subjects(mirror, "condition_count", subjects),
+        *summarise(mirror, subjects, lab_days),
+        query_subjects(mirror, "internal_transfer_count", subjects),
+    ]
+    counts = [each.set_index("subject").reindex(subjects.index, fill_value=0) for each in found]
+    return pd.concat(counts, axis=1)
 
 
 def _stay_lengths(encounters: pd.DataFrame, mirror: Mirror) -> pd.DataFrame:

@@ -14,7 +14,8 @@ from tgage_jobs.progress import track
 from tgage_jobs.warehouse.connections import connect, reported_as
 from tgage_jobs.warehouse.features import with_inputs
 from tgage_jobs.warehouse.mirror import Mirror
-from tgage_jobs.warehouse.readings import Readings
+from tgage_jobs.warehouse.reading_tallies import rejected_rows
+from tgage_jobs.warehouse.readings import summarise
 from tgage_jobs.warehouse.servers import Warehouse
 
 _ROWS_A_BATCH = 10_000
@@ -95,7 +96,8 @@ def _scratch_mirror(
         store_frames(connection, schema, visits, frames)
         connection.commit()
         scratch = {"mirror_schema": schema, "mirror_sql": None}
-        yield Mirror(connection, warehouse.settings.model_copy(update=scratch), visits.today)
+        settings = warehouse.settings.model_copy(update=scratch)
+        yield Mirror(connection, settings, warehouse.catalogue, visits.today)
 
 
 def _read(mirror: Mirror, people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -109,6 +111,6 @@ def _read(mirror: Mirror, people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFr
     )
     residents.index = pd.Index(residents.resident_id.to_numpy(int))
     subjects = residents.assign(resident_id=people.history)
-    rejected = Readings(mirror, subjects, window_days=1).rejected(subjects.index)
+    [rejected] = summarise(mirror, subjects, rejected_rows, window_days=1)
     features = with_inputs(mirror, subjects).assign(resident_id=residents.resident_id)
     return features, rejected[["subject", "observation_id", "reason"]]
