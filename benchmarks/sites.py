@@ -108,7 +108,7 @@ def chain(name: str, share: float) -> Site:
             as_of=TODAY,
             residents=round(1_175_000 * share),
             facilities=round(26_618 * share),
-            vitals_every_days=200,
+            vitals_every_days=130,
             with_labs=0.15,
         ),
     )

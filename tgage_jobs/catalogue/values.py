@@ -15,6 +15,7 @@ _LONGEST_SUFFIX = 24
 # A comma is a decimal point or parts the thousands. 1,234 can be read both ways.
 _DECIMAL = re.compile(r"[0-9]+\.?|[0-9]*[.,][0-9]+")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}((,[0-9]{3}){1,3}(\.[0-9]+)?|([ \u00a0][0-9]{3}){1,3})")
+_CONTINENTAL = re.compile(r"[1-9][0-9]{0,2}([. \u00a0][0-9]{3}){1,3},[0-9]+")
 _SEPARATORS = str.maketrans("", "", ", \u00a0")
 
 
@@ -80,6 +81,9 @@ def _own_numbers(match: Match, figures: str) -> list[float]:
 def _numbers(figures: str) -> list[float]:
     """Each number that the figures could mean."""
     figures = figures.lstrip(_BEFORE_A_NUMBER).rstrip(_SPACES)
+    if _CONTINENTAL.fullmatch(figures):
+        figures = re.sub("[^0-9,]", "", figures)
+        return [float(figures.replace(",", "."))]
     numbers = [float(figures.replace(",", "."))] if _DECIMAL.fullmatch(figures) else []
     if _THOUSANDS.fullmatch(figures):
         numbers.append(float(figures.translate(_SEPARATORS)))

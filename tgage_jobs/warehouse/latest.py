@@ -1,5 +1,7 @@
 """For each subject and measure: the newest usable values, and how many rows were of no use."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,7 +9,6 @@ import pyarrow.compute as pc
 
 from tgage_jobs.catalogue import MEASURES
 from tgage_jobs.catalogue.inputs import TRENDS
-from tgage_jobs.explaining.changes import WINDOWS
 
 # Only a reading from the last quarter may help to steady a measure that fluctuates.
 _STEADYING_DAYS = 90
@@ -28,12 +29,12 @@ def latest_with_trends(readings: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(series.latest() | series.trend_starts())
 
 
-def latest_for_a_night(readings: pd.DataFrame) -> pd.DataFrame:
+def latest_for_a_night(readings: pd.DataFrame, earlier_days: Iterable[int]) -> pd.DataFrame:
     """The same, with the watchlist's earlier values and the counts that the checks judge."""
     series = _Series(readings)
     earlier = {
         f"{name}_{days}": values
-        for days in WINDOWS
+        for days in earlier_days
         for name, values in series.last_three(days).items()
     }
     return pd.DataFrame(series.latest() | series.trend_starts() | earlier | series.counts())

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from tgage_jobs.catalogue import MEASURES
+from tgage_jobs.explaining.changes import WINDOWS
 from tgage_jobs.warehouse import census
 from tgage_jobs.warehouse.features import input_table
 from tgage_jobs.warehouse.history import entry_counts, forget_silent_feeds, history_table
@@ -39,9 +41,8 @@ class Tonight:
 
 def extract(mirror: Mirror, facility_ids: list[str], accepted_census: pd.DataFrame) -> Tonight:
     residents = census.in_residence(mirror, facility_ids)
-    latest, rejected, days = summarise(
-        mirror, residents, latest_for_a_night, rejected_rows, charted_days
-    )
+    newest = partial(latest_for_a_night, earlier_days=WINDOWS)
+    latest, rejected, days = summarise(mirror, residents, newest, rejected_rows, charted_days)
     whose = residents[["facility_id", "resident_id"]]
     residents = residents.join(input_table(mirror, residents, latest))
     forget_silent_feeds(residents)
