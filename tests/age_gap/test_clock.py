@@ -1,6 +1,7 @@
 """The fitted clock, on a cohort whose hazards are known."""
 
 import json
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from tests.age_gap.cohorts import QUICK, cohort
 from tests.clocks.simulation import MRDT
 from tgage_jobs.clocks import gate
 from tgage_jobs.clocks.age_gap.adjustment import years_per_deviation
+from tgage_jobs.clocks.age_gap.clock import TOO_THIN
 from tgage_jobs.clocks.age_gap.health import health_group
 from tgage_jobs.clocks.age_gap.presets import PRESETS, Choices
 from tgage_jobs.clocks.candidates import fit_candidate
@@ -69,6 +71,24 @@ def test_whoever_cannot_be_scored_has_a_reason(candidate, unseen):
     assert scores.reason.notna().tolist() == scores.biological_age.isna().tolist() == [1, 1, 0, 0]
     assert scores.basis.tolist() == [None, None, "vitals_only", "partial"]
     assert candidate.clock.score(rows[:0]).empty
+
+
+def test_a_gap_that_comes_from_what_is_missing_is_withheld(candidate, unseen):
+    clock = deepcopy(candidate.clock)
+    with torch.no_grad():
+        for model in clock.models.values():
+            # A network that makes much of a missing value, as one trained on NHANES does.
+            model.network.mask_embedding[1] += 3 * model.network.feature_embedding[2:].sum(0)
+    thin = unseen.assign(sodium=np.nan, bmi=np.nan)  # Neither says anything of health here.
+    women = unseen.sex == "F"
+    rise = clock.models["F"].gaps(thin[women]) - clock.models["F"].gaps(unseen[women])
+    assert abs(rise.mean()) > 1
+
+    scores = clock.score(thin)
+    assert set(scores.reason) == {TOO_THIN}
+    assert scores[["biological_age", "age_acceleration", "basis"]].isna().all(axis=None)
+    assert clock.score(unseen).equals(candidate.clock.score(unseen))
+    assert candidate.clock.score(thin).reason.isna().all()
 
 
 def test_the_gate_wants_a_ranking_at_equal_age(candidate):

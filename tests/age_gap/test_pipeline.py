@@ -8,6 +8,8 @@ import pytest
 from scipy.stats import pearsonr
 
 from tests.stories import Site
+from tgage_jobs.clocks.age_gap import clock
+from tgage_jobs.clocks.registry import CLOCKS
 from tgage_jobs.errors import TGAgeError
 from tgage_jobs.evaluation.age_gap import splits
 from tgage_jobs.jobs.evaluate import evaluate
@@ -70,6 +72,34 @@ def test_a_night_publishes_the_gap_in_years(fitted, operator):
     assert gaps.risk_3y.isna().all()
     both = years[["age_gap", "tgage_plus"]].astype(float).dropna()
     assert pearsonr(both.age_gap, both.tgage_plus, alternative="greater").pvalue < 0.001
+
+
+def test_as_the_primary_clock_it_has_drivers_and_a_watchlist(fitted, operator):
+    fitted.settings["primary_clock"] = "age_gap"
+    assert score(fitted.warehouse, operator.as_of).status == "succeeded"
+    gaps = fitted.view("current_scores").age_acceleration.astype(float)
+    drivers = fitted.rows("SELECT * FROM tgage.score_drivers WHERE is_primary")
+    years = drivers.years.astype(float)
+    assert set(drivers.clock) == {"age_gap"}
+    assert years.groupby(drivers.resident_id).sum().to_dict() == pytest.approx(gaps.to_dict())
+    assert years[drivers.measure == "remainder"].abs().median() < 0.3 * gaps.std()
+    listed = fitted.view("watchlist").top_band
+    assert 0.03 < listed.sum() / len(gaps) < 0.2
+
+
+def test_a_night_withdraws_the_thin_gaps_that_an_earlier_revision_published(
+    fitted, operator, monkeypatch
+):
+    fitted.settings["primary_clock"] = "age_gap"
+    with monkeypatch.context() as earlier:
+        earlier.setitem(CLOCKS, "age_gap", CLOCKS["age_gap"]._replace(revision=0))
+        earlier.setattr(clock, "MOST_OWED_TO_MISSING", float("inf"))
+        score(fitted.warehouse, operator.as_of)
+    before = fitted.view("current_scores")
+    monkeypatch.setattr(clock, "MOST_OWED_TO_MISSING", 0.01)
+    assert score(fitted.warehouse, operator.as_of).status == "succeeded"
+    withheld = (fitted.view("unscored").reason == clock.TOO_THIN).sum()
+    assert 0 < withheld == len(before) - len(fitted.view("current_scores"))
 
 
 def test_a_monthly_refit_renews_it_with_the_same_choices(monthly_refit):

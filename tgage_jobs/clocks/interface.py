@@ -41,6 +41,14 @@ class Stored:
     spec: dict[str, Any]
     arrays: dict[str, np.ndarray]
 
+    def arrays_of(self, part: str) -> dict[str, np.ndarray]:
+        """Those named `<part>.<name>`, by name."""
+        return {
+            name.removeprefix(f"{part}."): array
+            for name, array in self.arrays.items()
+            if name.startswith(f"{part}.")
+        }
+
 
 class Backbone(Protocol):
     """Two risk models fitted on the same rows: with the inputs, and on age and sex alone.

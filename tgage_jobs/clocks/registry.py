@@ -21,17 +21,21 @@ if TYPE_CHECKING:
 
 
 class Listed(NamedTuple):
-    """A clock that is `on_request` is first fitted by `refit --clock`, and has no starter."""
+    """A clock that is `on_request` is first fitted by `refit --clock`, and has no starter.
+
+    Raise `revision` when stored models begin to score otherwise, or nights reuse their old scores.
+    """
 
     module: str
     on_request: bool = False
+    revision: int = 0
 
 
 CLOCKS = {
     "tgage": Listed("tgage_jobs.clocks.tgage"),
     "tgage_plus": Listed("tgage_jobs.clocks.tgage_plus"),
     "phenoage": Listed("tgage_jobs.clocks.phenoage"),
-    "age_gap": Listed("tgage_jobs.clocks.age_gap.clock", on_request=True),
+    "age_gap": Listed("tgage_jobs.clocks.age_gap.clock", on_request=True, revision=1),
 }
 USUAL_CLOCKS = tuple(name for name, listed in CLOCKS.items() if not listed.on_request)
 BACKBONES = {

@@ -3,11 +3,12 @@
 import pandas as pd
 
 from tgage_jobs.clocks.interface import Clock
+from tgage_jobs.clocks.registry import CLOCKS
+from tgage_jobs.clocks.risk_clock import RISK_COLUMNS
 
-_RISKS = ["risk_1y", "risk_2y", "risk_3y"]
 _RESULTS = {
     "age_acceleration": float,
-    **dict.fromkeys(_RISKS, float),
+    **dict.fromkeys(RISK_COLUMNS, float),
     "n_measured": "Int64",
     "basis": object,
     "reason": object,
@@ -35,7 +36,7 @@ def score_census(
     if len(changed):
         parts.append(clock.score(changed))
     results = pd.concat([part.reindex(columns=list(_RESULTS)).astype(_RESULTS) for part in parts])
-    results = results.round({"age_acceleration": 2} | dict.fromkeys(_RISKS, 5))
+    results = results.round({"age_acceleration": 2} | dict.fromkeys(RISK_COLUMNS, 5))
     scores = scores.join(results).assign(
         sex=residents.sex, chronological_age=residents.age.round(2)
     )
@@ -46,4 +47,5 @@ def score_census(
 
 def _input_hashes(residents: pd.DataFrame, clock: Clock) -> pd.Series:
     inputs = residents[["age", "sex", *clock.inputs]]
-    return pd.util.hash_pandas_object(inputs, index=False).astype("int64")
+    hashes = pd.util.hash_pandas_object(inputs, index=False).astype("int64")
+    return hashes ^ CLOCKS[clock.name].revision

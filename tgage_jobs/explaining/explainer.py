@@ -73,14 +73,7 @@ def load_explained(name: str, stored: Stored, runtime: Runtime) -> ExplainedCloc
     clock = load_clock(name, own, runtime)
     if _KEY not in stored.spec:
         return ExplainedClock(clock, None)
-    curves, ranges = (
-        {
-            key.removeprefix(prefix): array
-            for key, array in stored.arrays.items()
-            if key.startswith(prefix)
-        }
-        for prefix in (f"{_KEY}.curves.", f"{_KEY}.ranges.")
-    )
+    curves, ranges = stored.arrays_of(f"{_KEY}.curves"), stored.arrays_of(f"{_KEY}.ranges")
     explainer = Explainer(
         Curves(clock.inputs, **curves),
         Ranges(clock.inputs, **ranges) if ranges else None,

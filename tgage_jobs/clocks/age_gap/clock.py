@@ -18,6 +18,10 @@ BACKBONES = ()
 GATED_AT_EQUAL_AGE = True
 # The paper's shares for training and validation. The gate holds out its own residents.
 SHARES = (70, 15)
+# Where an input was seldom missing in training, the network takes its lack for illness. No
+# count of measures tells when: one model adds years for a missing weight, another none for no labs.
+MOST_OWED_TO_MISSING = 0.5  # Standard deviations.
+TOO_THIN = "too much is missing from the record for a sound gap"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,10 @@ class AgeGapClock:
         years = np.full(len(rows), np.nan)
         for sex, model in self.models.items():
             own = pd.isna(reason) & rows["sex"].isin([sex]).to_numpy()
-            years[own] = model.gaps(rows[own]) * self.years_per_deviation[sex]
+            gaps = model.gaps(rows[own])
+            is_sound = np.abs(model.owed_to_missing(rows[own], gaps)) <= MOST_OWED_TO_MISSING
+            years[own] = np.where(is_sound, gaps * self.years_per_deviation[sex], np.nan)
+            reason[own] = np.where(is_sound, np.array(None), TOO_THIN)
         return pd.DataFrame(
             {
                 "biological_age": rows["age"].to_numpy(float) + years,
@@ -90,12 +97,5 @@ def fit(
 def load(stored: Stored, runtime: Runtime) -> AgeGapClock:
     spec = stored.spec
     preset, years = Preset(**spec["preset"]), spec["years_per_deviation"]
-    models = {
-        sex: from_arrays(
-            {name.removeprefix(f"{sex}."): array for name, array in stored.arrays.items()},
-            spec["inputs"],
-            preset,
-        )
-        for sex in years
-    }
+    models = {sex: from_arrays(stored.arrays_of(sex), spec["inputs"], preset) for sex in years}
     return AgeGapClock(tuple(spec["inputs"]), models, years, Choices(**spec["choices"]), preset)

@@ -25,6 +25,16 @@ class GapModel:
     def gaps(self, rows: pd.DataFrame) -> np.ndarray:
         return self.adjustment(raw_gaps(self.network, self.scaling(rows)), rows["age"])
 
+    def owed_to_missing(self, rows: pd.DataFrame, gaps: np.ndarray) -> np.ndarray:
+        """How far the rows' gaps lie above those with each missing input measured at its mean."""
+        scaled = self.scaling(rows)
+        # An input that never varied was masked for everyone in training, and so stays masked.
+        is_missing = np.isnan(scaled) & (self.scaling.deviation > 0)
+        some, owed = is_missing.any(axis=1), np.zeros(len(rows))
+        filled = raw_gaps(self.network, np.where(is_missing, 0, scaled)[some])
+        owed[some] = gaps[some] - self.adjustment(filled, rows["age"][some])
+        return owed
+
     def arrays(self) -> dict[str, np.ndarray]:
         weights = self.network.state_dict()
         return {f"network.{name}": each.float().numpy() for name, each in weights.items()} | {

@@ -108,13 +108,8 @@ def fit(cohort: pd.DataFrame, inputs: Sequence[str], seed: int, runtime: Runtime
 
 def load(stored: Stored, runtime: Runtime) -> HazardNet:
     """Scoring runs on the CPU whatever the runtime offers, so every worker gives the same score."""
-    full, reference, trees, encoding = (
-        {
-            name.removeprefix(prefix): array
-            for name, array in stored.arrays.items()
-            if name.startswith(prefix)
-        }
-        for prefix in ("full.", "reference.", "trees.", "encoder.")
+    full, reference, trees, encoding = map(
+        stored.arrays_of, ("full", "reference", "trees", "encoder")
     )
     return HazardNet(
         Encoder(tuple(stored.spec["inputs"]), stored.spec["typical_age"], **encoding),
