@@ -8,7 +8,7 @@ import pytest
 
 from tgage_jobs.catalogue import PAPER_MEASURES
 from tgage_jobs.catalogue.inputs import INPUTS
-from tgage_jobs.clocks.calibration import observed_over_expected
+from tgage_jobs.clocks.calibration import first_spans, observed_over_expected
 from tgage_jobs.clocks.candidates import fit_candidate
 from tgage_jobs.clocks.interface import Runtime
 from tgage_jobs.clocks.mrdt import fit_mrdt
@@ -118,8 +118,6 @@ def test_risks_fitted_in_2016_hold_for_the_three_years_after(cohort, known_in_20
     ).clock
     rows = cohort.rows[cohort.rows.admitted_on.dt.year.isin([2015, 2016])]
     risks = clock.score(rows)[RISK_COLUMNS].dropna()
-    rows = rows.loc[risks.index]
-    spans = rows.assign(start=0.0, stop=rows.time.clip(upper=3), died=rows.died & (rows.time <= 3))
-    ratio = observed_over_expected(spans, risks.to_numpy())
+    ratio = observed_over_expected(first_spans(rows.loc[risks.index], years=3), risks.to_numpy())
     print(ratio)
     assert ratio["low"] < 1 < ratio["high"]

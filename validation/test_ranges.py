@@ -25,8 +25,6 @@ HIDDEN = {
     "every lab": lambda each: each.is_lab,
     "vitals": lambda each: each.panel == "vitals",
 }
-
-
 CLOCKS = ["tgage", "tgage_plus"]
 
 

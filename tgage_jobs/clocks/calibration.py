@@ -17,15 +17,20 @@ def cumulative_hazards(risks: np.ndarray) -> np.ndarray:
     return -np.log1p(-np.minimum(risks, 1 - 1e-15))
 
 
+def first_spans(rows: pd.DataFrame, years: float) -> pd.DataFrame:
+    """Each row's follow-up from its index date to `years` at most, and if death ended it."""
+    died = rows["died"] & (rows["time"] <= years)
+    return rows[["resident_id"]].assign(start=0.0, stop=rows["time"].clip(upper=years), died=died)
+
+
 def recent_spans(rows: pd.DataFrame) -> pd.DataFrame:
     """The part of each row's first three years that lies in the window, and if death ended it.
 
     `start` and `stop` are years from the index date. They are equal where no part does.
     """
-    stop = rows["time"].clip(upper=HORIZON)
-    start = np.minimum(np.maximum(years_to_calendar_end(rows) - WINDOW_YEARS, 0), stop)
-    died = rows["died"] & (rows["time"] <= HORIZON) & (stop > start)
-    return rows[["resident_id"]].assign(start=start, stop=stop, died=died)
+    spans = first_spans(rows, HORIZON)
+    start = np.minimum(np.maximum(years_to_calendar_end(rows) - WINDOW_YEARS, 0), spans["stop"])
+    return spans.assign(start=start, died=spans["died"] & (spans["stop"] > start))
 
 
 def expected_deaths(spans: pd.DataFrame, risks: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tgage_jobs.clocks.calibration import observed_over_expected
+from tgage_jobs.clocks.calibration import first_spans, observed_over_expected
 from tgage_jobs.clocks.interface import HORIZONS
 
 _FEWEST_EXPECTED = 5
@@ -16,11 +16,8 @@ def compare(forecasts: pd.DataFrame) -> pd.DataFrame:
 
     One whose year is not over expects deaths for the part that has been followed.
     """
-    spans = forecasts[["resident_id"]].assign(
-        start=0.0, stop=forecasts.time.clip(upper=1), died=forecasts.died & (forecasts.time <= 1)
-    )
     risks = np.repeat(forecasts[["risk_1y"]].to_numpy().clip(max=0.9999), len(HORIZONS), axis=1)
-    ratio = observed_over_expected(spans, risks)
+    ratio = observed_over_expected(first_spans(forecasts, years=1), risks)
     if ratio is None or ratio["expected"] < _FEWEST_EXPECTED:
         return pd.DataFrame()
     row = {

@@ -6,9 +6,9 @@ from lifelines import CoxPHFitter
 from numpy.typing import ArrayLike
 
 from tgage_jobs.clocks.interface import HORIZONS
+from tgage_jobs.clocks.mrdt import SEXES
 from tgage_jobs.evaluation.metrics import concordance, ipcw_auc
 
-SEXES = ("F", "M")
 FIGURES = ["c_index", *(f"auc_{years}y" for years in HORIZONS)]
 
 
@@ -37,11 +37,10 @@ def coarse_outcomes(rows: pd.DataFrame, years: float = 1 / 12) -> pd.DataFrame:
 
 def discrimination(rows: pd.DataFrame, score: np.ndarray) -> pd.DataFrame:
     """A row for each sex, with `c_index`, `auc_1y`, `auc_2y` and `auc_3y`."""
-    return pd.DataFrame(figures_by_sex(rows, score), pd.Index(SEXES, name="sex"), FIGURES)
+    return pd.DataFrame(_figures_by_sex(rows, score), pd.Index(list(SEXES), name="sex"), FIGURES)
 
 
-def figures_by_sex(rows: pd.DataFrame, score: np.ndarray) -> np.ndarray:
-    """The same as an array."""
+def _figures_by_sex(rows: pd.DataFrame, score: np.ndarray) -> np.ndarray:
     time, died = rows["time"].to_numpy(float), rows["died"].to_numpy(bool)
     men = rows["sex"].to_numpy() == "M"
     return np.array(
@@ -55,6 +54,8 @@ def figures_by_sex(rows: pd.DataFrame, score: np.ndarray) -> np.ndarray:
     )
 
 
-def summary_figure(rows: pd.DataFrame, score: np.ndarray) -> float:
-    """The mean of the eight figures of `discrimination`. NaN if any cannot be computed."""
-    return float(figures_by_sex(rows, score).mean())
+def summary_figure(rows: pd.DataFrame, score: np.ndarray, among: np.ndarray | None = None) -> float:
+    """The mean of the eight figures of `discrimination`, or of those that `among` marks."""
+    if among is None:
+        return float(_figures_by_sex(rows, score).mean())
+    return float(_figures_by_sex(rows, score)[among].mean()) if among.any() else np.nan

@@ -92,6 +92,5 @@ def base_set(relations: pd.DataFrame) -> tuple[str, ...]:
 
 
 def _relations(values: pd.Series, ages: pd.Series, seed: int) -> tuple[float, float, float]:
-
     information = mutual_info_regression(values.to_frame().astype(float), ages, random_state=seed)
     return values.corr(ages), values.corr(ages, method="spearman"), float(information[0])

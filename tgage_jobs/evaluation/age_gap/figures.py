@@ -24,5 +24,6 @@ def gap_by_age(bands: pd.DataFrame) -> Figure:
         panel.axhline(0, color=GREY, linewidth=0.8)
         panel.set(title=model, xlabel="Age")
     axes[0].set_ylabel("Mean gap, in standard deviations")
-    axes[0].legend(frameon=False)
+    lines = axes[0].get_legend_handles_labels()
+    figure.legend(*lines, loc="outside upper center", ncols=len(GROUPS), frameon=False)
     return figure

@@ -6,6 +6,7 @@ from lifelines.statistics import logrank_test, multivariate_logrank_test
 from scipy.stats import t as student
 
 from tgage_jobs.clocks.age_gap.adjustment import cox_on_age_and_gap
+from tgage_jobs.clocks.interface import DAYS_PER_YEAR
 from tgage_jobs.evaluation.metrics import concordance_at_equal_age
 from tgage_jobs.evaluation.report import FEWEST_SHOWN
 
@@ -43,7 +44,7 @@ def time_to_death(rows: pd.DataFrame) -> pd.DataFrame:
     dead = rows[rows["died"]]
     dead = dead.assign(
         biological_age=dead["age"] + dead["years"],
-        index_year=(dead["index_date"] - dead["index_date"].min()).dt.days / 365.25,
+        index_year=(dead["index_date"] - dead["index_date"].min()).dt.days / DAYS_PER_YEAR,
     )
     time, lines = dead["time"].to_numpy(float), []
     for terms in _REGRESSIONS:

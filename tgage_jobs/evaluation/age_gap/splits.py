@@ -29,6 +29,7 @@ from tgage_jobs.progress import track
 
 SHARES = (70, 15, 15)
 OURS = "age_gap"
+BASELINES = {"kdm": baselines.kdm, "ca_cluster": baselines.ca_cluster, "dnn": baselines.dnn}
 _BASELINE_ROWS = 50_000
 
 
@@ -63,7 +64,7 @@ def run_split(rows: pd.DataFrame, choices: Choices, seed: int, device: str) -> S
         taught[in_population(taught, choices.population)], _BASELINE_ROWS, seed
     )
     unfitted = {}
-    for name in track(["kdm", "ca_cluster", "dnn"], "Fitting the baselines"):
+    for name in track(BASELINES, "Fitting the baselines"):
         try:
             # As in the paper, KDM keeps to a few markers: it takes them to be independent.
             inputs = (
@@ -111,6 +112,6 @@ def _baseline_gaps(
 ) -> Iterator[pd.DataFrame]:
     for sex, own in test.groupby("sex", observed=True):
         rows = taught[taught["sex"] == sex]
-        predict = getattr(baselines, name)(rows, inputs, seed)
+        predict = BASELINES[name](rows, inputs, seed)
         seen, years = (predict(each) - np.asarray(each["age"], float) for each in (rows, own))
         yield own.assign(years=years, gap=fit_adjustment(seen, rows["age"])(years, own["age"]))

@@ -33,7 +33,7 @@ def kaplan_meier(rows_by_panel: Mapping[str, pd.DataFrame], colours: Mapping[str
                 _curve(panel, own, group, colour)
                 _numbers_at_risk(panel, own, years, line, colour)
         panel.set(title=title + _log_rank(rows), xlabel="Years of follow-up", xticks=years)
-        _below(panel, "At risk", 0, -1, ha="center", color="black")
+        _below(panel, "At risk", 0, -1, "black")
     axes[0].set_ylabel("Alive")
     axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     legend = {
@@ -69,10 +69,10 @@ def _numbers_at_risk(
     for year in years:
         count = int((rows["time"] >= year).sum())
         text = f"{count:,}" if count >= FEWEST_SHOWN else f"<{FEWEST_SHOWN}"
-        _below(panel, text, year, line, ha="center", color=colour)
+        _below(panel, text, year, line, colour)
 
 
-def _below(panel: Axes, text: str, year: float, line: int, ha: str, color: str) -> None:
+def _below(panel: Axes, text: str, year: float, line: int, colour: str) -> None:
     panel.annotate(
         text,
         (year, 0),
@@ -80,8 +80,8 @@ def _below(panel: Axes, text: str, year: float, line: int, ha: str, color: str) 
         xytext=(0, -54 - 12 * line),
         textcoords="offset points",
         fontsize=8.5,
-        ha=ha,
-        color=color,
+        ha="center",
+        color=colour,
         annotation_clip=False,
     )
 

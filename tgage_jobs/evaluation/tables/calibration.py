@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from lifelines import KaplanMeierFitter
 
-from tgage_jobs.clocks.calibration import observed_over_expected
+from tgage_jobs.clocks.calibration import first_spans, observed_over_expected
 from tgage_jobs.clocks.censoring import HORIZON, count_deaths, still_followed
 from tgage_jobs.clocks.interface import HORIZONS
 from tgage_jobs.clocks.risk_clock import RISK_COLUMNS
@@ -23,11 +23,7 @@ def brier(time: np.ndarray, died: np.ndarray, risk: np.ndarray, horizon: float) 
 
 
 def deaths_over_expected(rows: pd.DataFrame, horizon: float = HORIZON) -> dict[str, float]:
-    spans = rows[["resident_id"]].assign(
-        start=0.0,
-        stop=rows["time"].clip(upper=horizon),
-        died=rows["died"] & (rows["time"] <= horizon),
-    )
+    spans = first_spans(rows, horizon)
     return observed_over_expected(spans, rows[RISK_COLUMNS].to_numpy(float)) or {}
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from tgage_jobs.clocks.censoring import count_deaths
 from tgage_jobs.clocks.holdout import sample_residents
 from tgage_jobs.clocks.interface import HORIZONS
+from tgage_jobs.clocks.mrdt import SEXES
 from tgage_jobs.evaluation.bootstrap import Interval, paired_bootstrap
-from tgage_jobs.evaluation.discrimination import SEXES, discrimination, figures_by_sex
+from tgage_jobs.evaluation.discrimination import discrimination, summary_figure
 from tgage_jobs.evaluation.held_out import Entry
 from tgage_jobs.evaluation.report import FEWEST_SHOWN
 
@@ -42,7 +43,9 @@ class Comparison:
         judged = [name for name in names if self._scores[name].notna().any()]
         scores = self._scores[judged].dropna()
         rows = self.rows.loc[scores.index]
-        return max(judged, key=lambda name: _summary(rows, scores[name].to_numpy(), _sound(rows)))
+        return max(
+            judged, key=lambda name: summary_figure(rows, scores[name].to_numpy(), _sound(rows))
+        )
 
     def intervals(self, pairs: Iterable[tuple[str, str | None]]) -> pd.DataFrame:
         """For each (model, over): the lead of its summary figure, or with no `over` the figure."""
@@ -78,7 +81,7 @@ class Comparison:
                     said.append("It is the same in all test rows, and so ranks nobody.")
             notes.append(" ".join(filter(None, said)))
         table = table.assign(
-            rows=rows["sex"].value_counts().reindex(SEXES, fill_value=0),
+            rows=rows["sex"].value_counts().reindex(list(SEXES), fill_value=0),
             backbone=entry.backbone,
             note=notes,
         ).reset_index()
@@ -93,12 +96,13 @@ class Comparison:
             return dict.fromkeys(pairs, _NO_INTERVAL)
         scores = self._scores[sorted({name for pair in pairs for name in pair if name})]
         figures = {
-            name: _summary(rows, scores[name][rows.index].to_numpy(), sound) for name in scores
+            name: summary_figure(rows, scores[name][rows.index].to_numpy(), sound)
+            for name in scores
         }
         # A standard error shrinks with the root of the size, so a sample of residents tells it.
         sample = sample_residents(rows, _RESAMPLED_ROWS, self._seed)
         draws = paired_bootstrap(
-            lambda drawn, score: _summary(drawn, score, sound),
+            lambda drawn, score: summary_figure(drawn, score, sound),
             sample,
             dict(scores.loc[sample.index].items()),
             self._seed,
@@ -123,7 +127,3 @@ def _sound(rows: pd.DataFrame) -> np.ndarray:
             counts.append(min(count_deaths(own[within]), own["resident_id"][~within].nunique()))
         enough.append(np.array(counts) >= FEWEST_SHOWN)
     return np.array(enough)
-
-
-def _summary(rows: pd.DataFrame, score: np.ndarray, sound: np.ndarray) -> float:
-    return float(figures_by_sex(rows, score)[sound].mean()) if sound.any() else np.nan
