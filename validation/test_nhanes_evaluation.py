@@ -9,6 +9,7 @@ from sksurv.util import Surv
 from tests.evaluation.cohorts import fully_measured, one_fold
 from tests.terminal import Terminal
 from tgage_jobs.evaluation.baselines import baseline_entry, baselines
+from tgage_jobs.evaluation.baselines.lmage import LMAge
 from tgage_jobs.evaluation.metrics import concordance, ipcw_auc
 from tgage_jobs.evaluation.tables.calibration import brier
 
@@ -84,6 +85,13 @@ def test_lmage_learns_age_from_a_real_encoder():
     entry = lmage_entry("sentence-transformers/all-MiniLM-L6-v2", rows)
     assert entry.results is not None, entry.note
     assert entry.results.output.corr(rows.age) > 0.8
+
+
+def test_lmage_takes_a_missing_measure_at_its_training_mean():
+    training = fully_measured(100)
+    predict = LMAge("sentence-transformers/all-MiniLM-L6-v2", "cpu").fit(training, seed=0)
+    missing, at_mean = (training[:5].assign(rdw=rdw) for rdw in (np.nan, training.rdw.mean()))
+    assert predict(missing).tolist() == predict(at_mean).tolist()
 
 
 def test_lmage_without_its_encoder_says_why(tmp_path):

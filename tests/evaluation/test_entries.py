@@ -71,12 +71,11 @@ def test_where_nobody_has_all_the_measures_a_baseline_says_so():
     assert "all 24 measures" in entry.note
 
 
-def test_a_sentence_tells_neither_age_nor_what_was_not_measured():
-    row = fully_measured(1).assign(age=77.0, sex="F", pulse=71.26, rdw=np.nan, platelets=1_234.0)
+def test_a_sentence_does_not_tell_age():
+    row = fully_measured(1).assign(age=77.0, sex="F", pulse=71.26, platelets=1_234.0)
     [text] = sentences(row)
     assert text.startswith("A woman with Pulse 71.3, ")
     assert "Platelets 1230," in text
-    assert "distribution width" not in text
     assert sentences(row.assign(age=90.0)) == [text]
 
 

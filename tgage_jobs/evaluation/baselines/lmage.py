@@ -32,7 +32,9 @@ class LMAge:
         rows = complete_rows(training, _TRAINING_ROWS, seed)
         model = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-1, 5, 13)))
         model.fit(self._embed(rows), rows["age"])
-        return lambda rows: model.predict(self._embed(rows))
+        # A sentence that lacked a measure would be unlike any in training, and get a wild age.
+        means = rows[list(PAPER_MEASURES)].mean()
+        return lambda rows: model.predict(self._embed(rows.fillna(means)))
 
     def _embed(self, rows: pd.DataFrame) -> np.ndarray:
         texts = sentences(rows)
@@ -58,14 +60,13 @@ class LMAge:
 
 
 def sentences(rows: pd.DataFrame) -> list[str]:
-    """Sex and each measure that was taken, to three figures. Units would only repeat themselves."""
+    """Sex and each measure, to three figures. Units would only repeat themselves."""
     labels = [MEASURES[name].label for name in PAPER_MEASURES]
     return [
         f"A {'man' if sex == 'M' else 'woman'} with "
         + ", ".join(
             f"{label} {float(f'{value:.3g}'):g}"
             for label, value in zip(labels, values, strict=True)
-            if not np.isnan(value)
         )
         for sex, values in zip(rows["sex"], rows[list(PAPER_MEASURES)].to_numpy(), strict=True)
     ]
