@@ -18,7 +18,7 @@ SELECT
             END
         ),
         '\x00'::bytea
-    ) AS value,
+    ) AS written,
     string_agg(timestamptz_send(observed_at::timestamptz), '') AS moment,
     string_agg(int4send(days_ago), '') AS days_ago
 FROM observed

@@ -2,12 +2,12 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tgage_jobs.warehouse.mirror import Mirror
 from tgage_jobs.warehouse.subjects import subject_parameters
@@ -15,7 +15,7 @@ from tgage_jobs.warehouse.subjects import subject_parameters
 # Memory then does not depend on how often a site charts. No subject is split between batches.
 _OBSERVATIONS_A_BATCH = 300_000
 # The columns of sql/extract/observed_by_subject.sql, after the subject and the count.
-_TEXTS = ("observation_id", "code", "unit", "status", "value")
+_TEXTS = ("observation_id", "code", "unit", "status", "written")
 _NUMBERS = {"moment": np.int64, "days_ago": np.int32}
 
 
@@ -42,14 +42,22 @@ def _batches(rows: Iterator[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]
 
 def _unpacked(batch: list[tuple[Any, ...]]) -> pa.Table:
     names = ("subject_number", "count", *_TEXTS, *_NUMBERS)
-    packed = {name: [row[at] for row in batch] for at, name in enumerate(names)}
+    packed = {name: list(map(itemgetter(at), batch)) for at, name in enumerate(names)}
     columns = {
         "subject_number": np.repeat(np.array(packed["subject_number"], int), packed["count"])
     }
     for name in _TEXTS:
-        parted = pc.split_pattern(pa.array(packed[name], pa.binary()), "\0")
-        columns[name] = parted.flatten().view(pa.string())
+        columns[name] = _texts(packed[name])
     for name, kind in _NUMBERS.items():
         as_sent = np.dtype(kind).newbyteorder(">")
         columns[name] = np.frombuffer(b"".join(packed[name]), as_sent).astype(kind)
     return pa.table(columns)
+
+
+def _texts(parts: list[bytes]) -> pa.Array:
+    """Arrow's `split_pattern` would do, in three times as long."""
+    joined = b"\0".join([b"", *parts, b""])
+    zeros = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
+    offsets = (zeros - np.arange(len(zeros))).astype(np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(joined.translate(None, b"\0"))]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)

@@ -18,7 +18,7 @@ from tgage_jobs.warehouse.subjects import WINDOW_DAYS
 # From a batch of readings, which has whole subjects, to rows that each have a `subject_number`.
 Summary = Callable[[pd.DataFrame], pd.DataFrame]
 
-_SPELLING = ["code", "unit", "status", "value"]
+_SPELLING = ["code", "unit", "status", "written"]
 _TYPES = {
     "measure": pd.CategoricalDtype(list(MEASURES)),
     "is_struck_out": bool,
@@ -64,8 +64,8 @@ def _read(catalogue: Catalogue, batch: pa.Table) -> pd.DataFrame:
     """A row for each observation and measure: the fields of `Reading`, and what was charted."""
     # A few thousand spellings make up a million observations, so each is read only once.
     spelling, examples = _distinct(batch.select(_SPELLING))
-    charted = batch.select(_SPELLING).take(examples)
-    found = list(map(partial(read_value, catalogue), *charted.to_pydict().values()))
+    charted = {name: batch[name].take(examples).to_numpy() for name in _SPELLING}
+    found = list(map(partial(read_value, catalogue), *charted.values()))
     distinct = pd.DataFrame(
         [reading for readings in found for reading in readings], columns=Reading._fields
     ).astype(_TYPES)
@@ -78,9 +78,8 @@ def _read(catalogue: Catalogue, batch: pa.Table) -> pd.DataFrame:
     readings.index = pd.RangeIndex(len(row))
     for name in ("subject_number", "moment", "days_ago"):
         readings[name] = batch[name].to_numpy()[row]
-    readings["observation_id"] = pd.arrays.ArrowExtensionArray(batch["observation_id"].take(row))
-    for name, column in {"code": "code", "unit": "unit", "written": "value"}.items():
-        readings[name] = pd.Categorical(charted[column].to_pandas()).take(spelling[row])
+    for name in ("observation_id", "code", "unit", "written"):
+        readings[name] = pd.arrays.ArrowExtensionArray(batch[name].take(row))
     return readings
 
 
