@@ -16,6 +16,8 @@ x-airflow: &airflow
     AIRFLOW__API__SECRET_KEY: ${AIRFLOW_SESSION_SECRET:?run python3 deploy/env_file.py}
     AIRFLOW__API_AUTH__JWT_SECRET: ${AIRFLOW_JWT_SECRET:?run python3 deploy/env_file.py}
     AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD:?run python3 deploy/env_file.py}@redis:6379/0
+    # A worker imports these once. Otherwise each shard would spend seconds on it.
+    AIRFLOW__CELERY__EXTRA_CELERY_CONFIG: '{"include": ["great_expectations", "tgage_jobs.jobs.score"]}'
     AIRFLOW__CELERY__SYNC_PARALLELISM: "1"
     # Redis hands out again a task that has run for longer than this.
     AIRFLOW__CELERY_BROKER_TRANSPORT_OPTIONS__VISIBILITY_TIMEOUT: "86400"

@@ -13,7 +13,7 @@ import torch
 from tests.age_gap.cohorts import QUICK, cohort
 from tests.clocks.simulation import MRDT
 from tgage_jobs.clocks import gate
-from tgage_jobs.clocks.age_gap.adjustment import years_per_deviation
+from tgage_jobs.clocks.age_gap.adjustment import fit_adjustment, years_per_deviation
 from tgage_jobs.clocks.age_gap.clock import MOST_OWED_TO_MISSING, TOO_THIN
 from tgage_jobs.clocks.age_gap.health import health_group
 from tgage_jobs.clocks.age_gap.presets import PRESETS, Choices
@@ -50,6 +50,15 @@ def test_the_gap_follows_health_and_the_true_hazard_but_not_age(candidate, unsee
         assert abs(own.age_acceleration.corr(own.age)) < 0.1
         # A year of gap stands for a year of true acceleration.
         assert 0.7 < np.polyfit(own.age_acceleration, own.true_acceleration, 1)[0] < 1.4
+
+
+def test_no_age_is_favoured_where_the_raw_gap_curves_with_age():
+    rng = np.random.default_rng(0)
+    ages = rng.uniform(18, 100, 20_000)
+    raw = (ages / 30) ** 3 / 6 + rng.normal(size=len(ages))
+    gaps = pd.Series(fit_adjustment(raw, ages)(raw, ages))
+    assert gaps.groupby(ages // 10).mean().abs().max() < 0.1
+    assert gaps.std() == pytest.approx(1, abs=0.01)
 
 
 def test_a_gap_is_the_same_alone_in_a_batch_and_once_stored(candidate, unseen):

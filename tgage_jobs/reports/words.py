@@ -12,6 +12,7 @@ _COUNTS = ("stays", "visits", "transfers", "moves")  # Their labels say what is 
 _REMEDIES = {
     "fewer than 3 ": "Chart a pulse and a blood pressure.",
     "fewer than": "Check that recent lab results have reached the record.",
+    "too much is missing": "Check that recent vitals, weight and labs have reached the record.",
     "birth date": "Correct the resident's details in the record.",
     "sex is": "Check the resident's details in the record.",
     "younger than": "Nothing, if the birth date is right.",

@@ -12,24 +12,48 @@ from tgage_jobs.clocks.censoring import MORE_DEATHS
 from tgage_jobs.clocks.mrdt import CLEARLY_POSITIVE
 from tgage_jobs.errors import TGAgeError
 
+# The quantiles of age at which the curve may bend.
+_KNOTS = np.linspace(0, 1, 6)
+
 
 class AgeAdjustment(NamedTuple):
-    """Health worsens with age, so a raw gap does too. This takes its regression on age away."""
+    """Health worsens with age, so a raw gap does too. This takes its curve on age away.
+
+    The curve is a straight line plus `bends` at `knots`. Beyond them the line alone goes on.
+    """
 
     slope: float
     intercept: float
     deviation: float
+    knots: np.ndarray
+    bends: np.ndarray
 
     def __call__(self, raw: np.ndarray, ages: ArrayLike) -> np.ndarray:
-        return (raw - self.intercept - self.slope * np.asarray(ages, float)) / self.deviation
+        ages = np.asarray(ages, float)
+        usual = self.intercept + self.slope * ages + np.interp(ages, self.knots, self.bends)
+        return (raw - usual) / self.deviation
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"adjustment": np.array(self[:3]), "knots": self.knots, "bends": self.bends}
+
+
+def stored_adjustment(arrays: dict[str, np.ndarray]) -> AgeAdjustment:
+    """A model of release 0.1.0 has the line alone."""
+    slope, intercept, deviation = arrays["adjustment"]
+    knots, bends = (arrays.get(name, np.zeros(1)) for name in ("knots", "bends"))
+    return AgeAdjustment(slope, intercept, deviation, knots, bends)
 
 
 def fit_adjustment(raw: np.ndarray, ages: ArrayLike) -> AgeAdjustment:
-    slope, intercept = map(float, np.polyfit(np.asarray(ages, float), raw, 1))
-    deviation = float(AgeAdjustment(slope, intercept, 1)(raw, ages).std())
+    ages = np.asarray(ages, float)
+    slope, intercept = map(float, np.polyfit(ages, raw, 1))
+    knots = np.unique(np.quantile(ages, _KNOTS))
+    tents = np.column_stack([np.interp(ages, knots, one) for one in np.eye(len(knots))])
+    bends = np.linalg.lstsq(tents, raw - intercept - slope * ages)[0]
+    deviation = float(AgeAdjustment(slope, intercept, 1, knots, bends)(raw, ages).std())
     if not deviation > 1e-9:
         raise TGAgeError("Cannot fit a gap: it is the same for everyone of an age.")
-    return AgeAdjustment(slope, intercept, deviation)
+    return AgeAdjustment(slope, intercept, deviation, knots, bends)
 
 
 def cox_on_age_and_gap(rows: pd.DataFrame, gaps: ArrayLike) -> pd.DataFrame:

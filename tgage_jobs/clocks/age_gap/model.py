@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from tgage_jobs.clocks.age_gap.adjustment import AgeAdjustment
+from tgage_jobs.clocks.age_gap.adjustment import AgeAdjustment, stored_adjustment
 from tgage_jobs.clocks.age_gap.network import Network
 from tgage_jobs.clocks.age_gap.presets import Preset
 from tgage_jobs.clocks.age_gap.scaling import Scaling
@@ -40,7 +40,7 @@ class GapModel:
         return {f"network.{name}": each.float().numpy() for name, each in weights.items()} | {
             "mean": self.scaling.mean,
             "deviation": self.scaling.deviation,
-            "adjustment": np.array(self.adjustment),
+            **self.adjustment.arrays(),
         }
 
 
@@ -51,7 +51,7 @@ def from_arrays(arrays: dict[str, np.ndarray], features: list[str], preset: Pres
         {name: torch.tensor(arrays[f"network.{name}"]) for name in network.state_dict()}
     )
     scaling = Scaling(("age", *features), arrays["mean"], arrays["deviation"])
-    return GapModel(network, scaling, AgeAdjustment(*arrays["adjustment"]))
+    return GapModel(network, scaling, stored_adjustment(arrays))
 
 
 @torch.no_grad()

@@ -6,14 +6,13 @@ import pandas as pd
 
 from tgage_jobs.clocks.censoring import lost_share
 from tgage_jobs.clocks.risk_fitting import MAX_LOST_SHARE
-from tgage_jobs.feeds.mirror_store import mirror_origin
+from tgage_jobs.jobs.sources import origin_of_records
 from tgage_jobs.warehouse.servers import Warehouse
 
 
 def cohort_cautions(warehouse: Warehouse, rows: pd.DataFrame) -> Iterator[str]:
-    settings = warehouse.settings
     with warehouse.results("read the mirror's origin") as connection:
-        origin = None if settings.mirror_url else mirror_origin(connection, settings.mirror_schema)
+        origin = origin_of_records(warehouse, connection)
     if origin == "synthetic":
         yield "These residents are synthetic. The figures say nothing of real people."
     if (lost := lost_share(rows)) > MAX_LOST_SHARE:
