@@ -3,7 +3,6 @@
 from functools import partial
 
 import pandas as pd
-import typer
 
 from benchmarks import plain_pandas
 from benchmarks.measuring import print_table
@@ -64,7 +63,7 @@ def _cleaned(facility_ids: list[str], mirror: Mirror) -> tuple[pd.DataFrame, pd.
     return features, rejected[["observation_id", "code", "value"]]
 
 
-def main(residents: int = 270_000) -> None:
+def compare(name: str, residents: int, vitals_every_days: int) -> None:
     # Nearly everyone is in residence and every reading is under a year old, so nearly all are read.
     operator = Operator(
         as_of=TODAY,
@@ -72,6 +71,7 @@ def main(residents: int = 270_000) -> None:
         facilities=residents // 100,
         years=0.99,
         mean_stay_years=50,
+        vitals_every_days=vitals_every_days,
     )
     site = Site(f"cleaning-{residents}", operator)
     with site.running() as warehouse:
@@ -80,16 +80,20 @@ def main(residents: int = 270_000) -> None:
         with warehouse.results("compare the answers") as connection:
             [(rows, unlike)] = connection.execute(_FEATURES)
             [(rejected, unshared)] = connection.execute(_REJECTED)
-    print_table(["Way", *Timing.HEADER], [["pandas", *plain.cells()], ["TGAge", *ours.cells()]])
-    print(
-        f"\n{plain.cost.result:,} observations, {rows:,} residents, {rejected:,} rejected: "
-        f"{plain.cost.seconds / ours.cost.seconds:.1f}× as fast, "
-        f"{plain.cpu_seconds / ours.cpu_seconds:.1f}× by CPU time, "
-        f"{ours.cost.peak_gb / plain.cost.peak_gb:.0%} of the memory."
-    )
     if unlike or unshared:
         raise SystemExit(f"The answers differ in {unlike:,} residents and {unshared:,} rejections.")
+    print(
+        f"{name}: {plain.cost.result:,} observations, {rows:,} residents, {rejected:,} rejected\n"
+    )
+    print_table(["Way", *Timing.HEADER], [["pandas", *plain.cells()], ["TGAge", *ours.cells()]])
+    print(
+        f"\n{plain.cost.seconds / ours.cost.seconds:.1f}× as fast, "
+        f"{plain.cpu_seconds / ours.cpu_seconds:.1f}× by CPU time, "
+        f"{ours.cost.peak_gb / plain.cost.peak_gb:.0%} of the memory.\n"
+    )
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    compare("Monthly vitals", residents=270_000, vitals_every_days=30)
+    compare("Daily vitals", residents=16_000, vitals_every_days=1)
+    compare("A small operator", residents=3_000, vitals_every_days=30)

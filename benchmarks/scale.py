@@ -24,6 +24,11 @@ _SCORES = """
     SELECT md5(string_agg(line, '' ORDER BY line))
     FROM tgage.clock_scores, concat_ws(' ', resident_id, clock, biological_age) AS line
 """
+_SIZE = """
+    SELECT count(*), count(DISTINCT facility_id), (SELECT count(*) FROM ehr.observation),
+        (SELECT count(*) FROM tgage_store.residence)
+    FROM ehr.encounter
+"""
 Timings = Iterator[tuple[str, Timing]]
 
 
@@ -111,6 +116,7 @@ PARTS = {
     "tenth-no-drivers": (TENTH, no_drivers),
     "national-refit": (NATIONAL, refit),
     "national-nights": (NATIONAL, nights),
+    "national-no-indexes": (NATIONAL, no_indexes),
 }
 
 
@@ -130,11 +136,22 @@ def rows(parts: list[str]) -> Iterator[list[str]]:
                 yield [part, work, *timing.cells(), *ratios]
 
 
+def size(site: Site) -> list[str]:
+    with site.running() as warehouse, warehouse.results("count the rows") as connection:
+        [counts] = connection.execute(_SIZE)
+    return [site.name, *map("{:,}".format, counts)]
+
+
 def main(parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None) -> None:
     if unknown := set(parts or ()) - set(PARTS):
         raise typer.BadParameter(f"there is no part {', '.join(unknown)}.")
     header = ["Part", "Work", *Timing.HEADER, "Wall ratio", "CPU ratio"]
     print_table(header, rows(parts or list(PARTS)))
+    print()
+    sites = dict.fromkeys(PARTS[part][0] for part in parts or PARTS)
+    print_table(
+        ["Site", "Encounters", "Facilities", "Observations", "In residence"], map(size, sites)
+    )
 
 
 if __name__ == "__main__":

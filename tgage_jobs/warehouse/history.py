@@ -9,6 +9,7 @@ import pandas as pd
 from tgage_jobs.catalogue.inputs import FEEDS, INPUTS
 from tgage_jobs.warehouse.diagnoses import diagnosed
 from tgage_jobs.warehouse.mirror import Mirror
+from tgage_jobs.warehouse.subjects import subject_parameters
 
 
 class Silence(NamedTuple):
@@ -30,11 +31,7 @@ _SILENCE_DAYS = 365
 def history_table(mirror: Mirror, subjects: pd.DataFrame) -> pd.DataFrame:
     """The inputs of `FEEDS` on the subjects' index: NaN until a relation has any row at all."""
     index_dates = subjects.index_date.to_numpy("datetime64[D]")
-    asked = {
-        "resident_ids": subjects.resident_id.tolist(),
-        "index_dates": index_dates.tolist(),
-        "group_numbers": [],
-    }
+    asked = subject_parameters(subjects)
     drugs = mirror.query("current_drug", **asked)
     classes = drugs.drug_class.map({name: _drug_input(name) for name in drugs.drug_class.unique()})
     by_position = {

@@ -44,10 +44,7 @@ class _Series:
     """Each subject's readings of each measure, end to end: the usable first, the newest first."""
 
     def __init__(self, readings: pd.DataFrame) -> None:
-        key = (
-            readings.subject_number.to_numpy() * len(MEASURES)
-            + readings.measure.cat.codes.to_numpy()
-        )
+        key = (readings.subject_number * len(MEASURES) + readings.measure.cat.codes).to_numpy()
         order = _newest_first(key, readings)
         self._starts = np.flatnonzero(np.diff(key[order], prepend=-1))
         self._sizes = np.diff(self._starts, append=len(key))

@@ -58,6 +58,6 @@ def _texts(parts: list[bytes]) -> pa.Array:
     """Arrow's `split_pattern` would do, in three times as long."""
     joined = b"\0".join([b"", *parts, b""])
     zeros = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
-    offsets = (zeros - np.arange(len(zeros))).astype(np.int32)
+    offsets = zeros - np.arange(len(zeros))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(joined.translate(None, b"\0"))]
-    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)

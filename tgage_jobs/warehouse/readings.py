@@ -57,7 +57,7 @@ def _of_measures(batch: pa.Table, catalogue: Catalogue, measures: Collection[str
     ]
     if len(wanted) == len(codes):
         return batch
-    return batch.filter(pc.is_in(batch["code"], pa.array(wanted, pa.string())))
+    return batch.filter(pc.is_in(batch["code"], pa.array(wanted, pa.large_string())))
 
 
 def _read(catalogue: Catalogue, batch: pa.Table) -> pd.DataFrame:
