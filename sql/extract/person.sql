@@ -10,6 +10,7 @@ WITH spelled AS (
         CASE WHEN death_date <= %(as_of)s THEN death_cause END AS death_cause,
         -- Digits are left unknown: 1 is a man in some systems and a woman in others.
         CASE
+            WHEN sex IN ('F', 'M') THEN sex
             WHEN sex ~* '^\W*(f|w|fem|f\W*female|female|woman|women|femme)\W*$' THEN 'F'
             WHEN sex ~* '^\W*(m|masc|m\W*male|male|man|men|homme)\W*$' THEN 'M'
         END AS sex
