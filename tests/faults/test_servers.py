@@ -2,22 +2,25 @@
 
 import os
 import shutil
+import socket
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from tests.faults.small_site import open_site, published, tonight
+from tests.faults.small_site import TONIGHT, open_site, published, tonight
 from tests.faults.stages import after
 from tests.stories import Site
 from tgage_jobs.errors import TransientError
 from tgage_jobs.feeds.synthetic import Operator, write_mirror
 from tgage_jobs.jobs.load import load_mirror
 from tgage_jobs.relations import RELATIONS
+from tgage_jobs.warehouse import census
 from tgage_jobs.warehouse.cluster import PrivateCluster
+from tgage_jobs.warehouse.mirror import read_mirror
 
 
 @pytest.mark.parametrize("stage", ["census.in_residence", "publishing.publish"])
@@ -27,16 +30,32 @@ def test_postgres_restarts_in_mid_night(cluster, clean, stage):
         cluster.start()
 
     site = open_site(cluster.start())
+    site.settings["max_shards"] = 1
     with site.connection:
         old = published(site)
-    with after(f"tgage_jobs.warehouse.{stage}", restart), pytest.raises(TransientError):
+    # A read starts again if Postgres's notice of the shutdown is lost, and the night then goes on.
+    with after(f"tgage_jobs.warehouse.{stage}", restart), suppress(TransientError):
         tonight(site)
 
     site = Site(site.url)
     with site.connection:
-        assert published(site) == old
-        assert site.view("runs").status.tolist()[-1] == "failed"
+        status = site.view("runs").status.tolist()[-1]
+        assert published(site) == {"failed": old, "succeeded": clean[0]}[status]
         assert tonight(site) == clean
+
+
+def test_a_read_starts_again_when_its_connection_drops_without_a_word(small):
+    attempts = []
+
+    def read(mirror):
+        attempts.append(mirror)
+        if len(attempts) == 1:
+            with socket.socket(fileno=os.dup(mirror.connection.fileno())) as line:
+                line.shutdown(socket.SHUT_RDWR)
+        return census.in_residence(mirror)
+
+    assert len(read_mirror(small.warehouse, TONIGHT, "read", read)) > 0
+    assert len(attempts) == 2
 
 
 def test_a_shard_sees_the_mirror_as_it_was_when_it_began(small, clean):

@@ -24,6 +24,10 @@ class ConflictError(TransientError):
     """A standby cancelled the query, or two writers met. Starting again at once is safe."""
 
 
+class LostConnectionError(TransientError):
+    """The server ended a connection, and its reason did not arrive."""
+
+
 def connect(url: str, server: str) -> Connection:
     try:
         options = conninfo_to_dict(url)
@@ -76,7 +80,7 @@ def _without_values(error: psycopg.Error, step: str) -> TGAgeError:
     state = error.sqlstate
     if state is None:
         if isinstance(error, psycopg.OperationalError):
-            return TransientError(f"Could not {step}: the connection to Postgres was lost.")
+            return LostConnectionError(f"Could not {step}: the connection to Postgres was lost.")
         return TGAgeError(f"Could not {step}: {type(error).__name__} in the database driver.")
     cause = error.diag.message_primary if state.startswith(_QUOTABLE_STATES) else None
     constraint = f", constraint {name}" if (name := error.diag.constraint_name) else ""

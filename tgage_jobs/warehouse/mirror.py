@@ -14,7 +14,12 @@ from tgage_jobs.relations import RELATIONS, Relation
 from tgage_jobs.resources import SQL_DIR, read_sql
 from tgage_jobs.settings import Settings
 from tgage_jobs.warehouse import mirror_sql
-from tgage_jobs.warehouse.connections import Connection, retrying_conflicts
+from tgage_jobs.warehouse.connections import (
+    ConflictError,
+    Connection,
+    LostConnectionError,
+    retrying_conflicts,
+)
 from tgage_jobs.warehouse.frames import read_frame
 from tgage_jobs.warehouse.servers import Warehouse
 
@@ -144,8 +149,12 @@ def read_mirror(
     """Call `read` on one snapshot, and on a fresh one if a standby cancels it."""
 
     def attempt() -> Result:
-        with warehouse.mirror(step) as connection:
-            return read(Mirror(connection, warehouse.settings, warehouse.catalogue, as_of))
+        try:
+            with warehouse.mirror(step) as connection:
+                return read(Mirror(connection, warehouse.settings, warehouse.catalogue, as_of))
+        except LostConnectionError as error:
+            # A standby ends a reader that is between queries, and may close before saying why.
+            raise ConflictError(str(error)) from None
 
     return retrying_conflicts(attempt)
 
